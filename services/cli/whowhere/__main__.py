@@ -1,0 +1,3 @@
+from whowhere.cli import main
+
+main(prog_name="whowhere")

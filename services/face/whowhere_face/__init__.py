@@ -1,0 +1,1 @@
+"""Shots, face tracks, their embeddings and the motion of their lips."""

@@ -1,0 +1,1 @@
+"""What place each shot shows."""

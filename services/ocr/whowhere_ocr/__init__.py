@@ -1,0 +1,1 @@
+"""Text on screen, and the names in it."""

@@ -1,0 +1,1 @@
+"""What every whowhere service shares: time, evidence, media, models, the archive and jobs."""

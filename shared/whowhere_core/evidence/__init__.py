@@ -1,0 +1,1 @@
+"""What the analysers find in one video, before anyone is named."""

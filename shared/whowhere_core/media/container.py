@@ -1,0 +1,165 @@
+"""Opening a file safely, and choosing its streams."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.stream import Disposition
+
+from whowhere_core.errors import InvalidInputError, LimitError, UnavailableError
+from whowhere_core.media.programmes import list_programmes
+from whowhere_core.video import Source
+
+MAX_BYTES = 200 * 10**9
+MAX_HOURS = 24
+MAX_PIXELS = 8192 * 4352
+
+# Without the list, a text file named x.mp4 opens as a playlist and reads other files.
+_OPTIONS = {
+    "format_whitelist": "mov,matroska,mpegts,mpeg,mxf,avi,flv,asf,ogg,dv,gxf",
+    "protocol_whitelist": "none",
+}
+
+
+class UnreadableVideoError(InvalidInputError):
+    code = "unreadable_video"
+
+
+class TruncatedVideoError(UnreadableVideoError):
+    code = "truncated_video"
+
+    @classmethod
+    def of(cls, source: Source) -> "TruncatedVideoError":
+        return cls(
+            f"{source.filename} is truncated: it ends before the length that it declares, so "
+            "copy it again, or rewrap what is left with `ffmpeg -c copy`."
+        )
+
+
+class ProgrammeChoiceError(InvalidInputError):
+    code = "choose_program"
+
+
+class SourceOfflineError(UnavailableError):
+    code = "source_offline"
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    source: Source
+    container: InputContainer
+    size_bytes: int
+    picture: av.VideoStream
+    sound_tracks: list[av.AudioStream]
+
+    @property
+    def clock_may_jump(self) -> bool:
+        return Flags.ts_discont in Flags(self.container.format.flags)
+
+    @property
+    def declared_ms(self) -> int | None:
+        """The length in the header. A broadcast stream has none that can be believed."""
+        if self.clock_may_jump or not self.container.duration:
+            return None
+        return self.container.duration // 1000
+
+
+def check_length(source: Source, length_ms: int) -> None:
+    if length_ms > MAX_HOURS * 3_600_000:
+        raise LimitError(f"{source.filename} is longer than the limit of {MAX_HOURS} hours.")
+
+
+@contextmanager
+def open_media(source: Source) -> Iterator[Media]:
+    """Every read of a video starts here."""
+    name = source.filename
+    with ExitStack() as stack:
+        file = stack.enter_context(_open_file(source))
+        size_bytes = file.seek(0, 2)
+        if not size_bytes:
+            raise UnreadableVideoError(f"{name} is empty.")
+        if size_bytes > MAX_BYTES:
+            raise LimitError(f"{name} is larger than the limit of {MAX_BYTES // 10**9} GB.")
+        file.seek(0)
+        try:
+            container = av.open(
+                file, "r", container_options=_OPTIONS, metadata_errors="replace", buffer_size=2**18
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise UnreadableVideoError(
+                f"{name} is not a video file, or is truncated or damaged so that it cannot open."
+            ) from error
+        stack.enter_context(container)
+        media = Media(source, container, size_bytes, *_choose_streams(source, container))
+        _check(media)
+        yield media
+
+
+def _open_file(source: Source) -> BinaryIO:
+    try:
+        if source.location.startswith("s3://"):
+            import fsspec
+
+            remote: BinaryIO = fsspec.filesystem("s3").open(source.location, "rb")
+            return remote
+        return Path(source.location).open("rb")
+    except OSError as error:
+        reason = error.strerror or "it was not found, or access was refused"
+        raise SourceOfflineError(f"{source.filename} cannot be read: {reason}.") from error
+
+
+def _choose_streams(
+    source: Source, container: InputContainer
+) -> tuple[av.VideoStream, list[av.AudioStream]]:
+    pictures = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    sounds = list(container.streams.audio)
+    if container.format.name == "mpegts" and (len(pictures) > 1 or source.program is not None):
+        wanted = _programme_streams(source, {stream.id for stream in pictures})
+        pictures = [stream for stream in pictures if stream.id in wanted]
+        sounds = [stream for stream in sounds if stream.id in wanted]
+    elif source.program is not None:
+        raise ProgrammeChoiceError(f"{source.filename} has no programmes to choose from.")
+    if not pictures:
+        raise UnreadableVideoError(f"{source.filename} is not a video: it has no picture.")
+    decodable = [stream for stream in pictures if stream.codec_context is not None]
+    if not decodable:
+        raise UnreadableVideoError(f"{source.filename} has a picture in an unsupported codec.")
+    return max(decodable, key=_pixels), sounds
+
+
+def _programme_streams(source: Source, picture_ids: set[int]) -> set[int]:
+    with _open_file(source) as file:
+        programmes = {n: ids for n, ids in list_programmes(file).items() if ids & picture_ids}
+    if source.program is None and len(programmes) <= 1:
+        return next(iter(programmes.values()), picture_ids)
+    if source.program not in programmes:
+        numbers = ", ".join(map(str, sorted(programmes)))
+        raise ProgrammeChoiceError(
+            f"{source.filename} holds the programmes {numbers}: choose one with `program`."
+        )
+    return programmes[source.program]
+
+
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
+
+
+def _check(media: Media) -> None:
+    source = media.source
+    if _pixels(media.picture) > MAX_PIXELS:
+        raise LimitError(f"{source.filename} has a picture larger than the limit of 8K.")
+    check_length(source, media.declared_ms or 0)
+    index = media.picture.index_entries
+    if len(index) and index[len(index) - 1].pos >= media.size_bytes:
+        raise TruncatedVideoError.of(source)
+    count = len(media.sound_tracks)
+    for number in source.audio_tracks or ():
+        if not 1 <= number <= count:
+            raise InvalidInputError(
+                f"{source.filename} has no sound track {number}: it has {count}."
+            )
