@@ -1,0 +1,84 @@
+"""Every error is an RFC 9457 problem document with a stable `code`."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.encoders import jsonable_encoder
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy.exc import DataError, OperationalError
+from starlette.exceptions import HTTPException
+
+from whowhere_core import errors
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUSES: dict[type, int] = {
+    errors.InvalidInputError: 422,
+    errors.LimitError: 413,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.UnavailableError: 503,
+}
+
+
+class Problem(BaseModel):
+    """Some codes add members of their own, such as `suggestions`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+def problem(
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **members: Any
+) -> JSONResponse:
+    detail = detail.encode(errors="replace").decode()  # It may quote a lone surrogate.
+    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    document = body.model_dump() | jsonable_encoder(members)
+    return JSONResponse(document, status, headers, MEDIA_TYPE)
+
+
+def problem_for(error: errors.WhowhereError) -> JSONResponse:
+    """The error's own attributes become members of the document."""
+    status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 400)
+    members = {name: value for name, value in vars(error).items() if not name.startswith("_")}
+    return problem(status, error.code, str(error), **members)
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    @app.exception_handler(errors.WhowhereError)
+    async def known(_: Request, error: errors.WhowhereError) -> JSONResponse:
+        return problem_for(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        return problem(422, "invalid_input", "; ".join(faults))
+
+    @app.exception_handler(HTTPException)
+    async def http(_: Request, error: HTTPException) -> JSONResponse:
+        code = errors.LimitError.code if error.status_code == 413 else None
+        name = code or HTTPStatus(error.status_code).name.lower()
+        return problem(error.status_code, name, error.detail, error.headers)
+
+    @app.exception_handler(DataError)
+    @app.exception_handler(UnicodeEncodeError)
+    async def unstorable(_: Request, error: Exception) -> JSONResponse:
+        return problem(422, "invalid_input", "The request holds text that cannot be stored.")
+
+    @app.exception_handler(OperationalError)
+    async def database_down(_: Request, error: OperationalError) -> JSONResponse:
+        detail = "The database cannot be used now. Try again shortly."
+        return problem(503, "database_unavailable", detail, {"Retry-After": "5"})
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+        return problem(500, "internal_error", "Something went wrong. The server's log says what.")

@@ -1,0 +1,63 @@
+"""A job is one pass over a video, and each of its stages is a row with a lease."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Enum, ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from whowhere_core.archive.database import Base, new_id, now
+from whowhere_core.evidence.document import Stage
+from whowhere_core.settings import Profile
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+OPEN = (State.QUEUED, State.RUNNING)
+
+
+def _by_value(kind: type[StrEnum]) -> Enum:
+    return Enum(kind, native_enum=False, length=16, values_callable=lambda all: list(map(str, all)))
+
+
+class JobStage(Base):
+    __tablename__ = "job_stages"
+    __table_args__ = (Index(None, "state", "stage"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    stage: Mapped[Stage] = mapped_column(_by_value(Stage), primary_key=True)
+    state: Mapped[State] = mapped_column(_by_value(State), default=State.QUEUED)
+    ready: Mapped[bool] = mapped_column(default=False)
+    """The stages that it needs have ended."""
+    attempts: Mapped[int] = mapped_column(default=0)
+    progress: Mapped[float] = mapped_column(default=0)
+    holder: Mapped[str | None]
+    """The claim that may finish it."""
+    lease_until: Mapped[datetime | None]
+    """While it runs, when it is given up for lost. While it is queued, when it may start."""
+    seconds: Mapped[float | None]
+    error_code: Mapped[str | None]
+    error: Mapped[str | None]
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "priority", "created_at"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    video_id: Mapped[str] = mapped_column(ForeignKey("videos.id", ondelete="CASCADE"), index=True)
+    state: Mapped[State] = mapped_column(_by_value(State), default=State.QUEUED)
+    profile: Mapped[Profile] = mapped_column(_by_value(Profile))
+    priority: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    ended_at: Mapped[datetime | None]
+    error_code: Mapped[str | None]
+    error: Mapped[str | None]
+
+    stages: Mapped[list[JobStage]] = relationship(cascade="all, delete-orphan", lazy="selectin")
