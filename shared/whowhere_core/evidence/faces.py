@@ -48,6 +48,9 @@ class FaceTrack(Span):
     quality: Probability = 1
     """How far the embedding can be trusted. Under 0.5 the face is blurred, hidden or tiny."""
     clothing: Vector | None = None
+    """Unit length: the dot product of two is the Bhattacharyya coefficient of their colours."""
+    silhouette: Vector | None = None
+    """Under `classic`, five rows over the colour bins: mass, mean x and y, variance of x and y."""
     mouth: Mouth | None = None
     portrait: str | None = None
     """The key of its best picture among the video's pictures."""

@@ -1,0 +1,9 @@
+"""The face stage's settings."""
+
+from whowhere_core.settings import EnvironmentSettings
+from whowhere_face.keyframes import Sampling
+
+
+class FaceSettings(EnvironmentSettings):
+    keyframes: Sampling = "auto"
+    """Which frames of a shot are kept for places. `auto` keeps one, and more if the view changes."""
