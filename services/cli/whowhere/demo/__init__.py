@@ -1,0 +1,1 @@
+"""Composes programmes from freely licensed parts, for the demo, the tests and the benchmarks."""
