@@ -1,0 +1,1 @@
+"""People across videos: linking, teaching, corrections, protection and erasure."""

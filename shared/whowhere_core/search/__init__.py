@@ -1,0 +1,1 @@
+"""Finding shots by person, place, picture and words on screen."""
