@@ -1,0 +1,1 @@
+"""Who may use an archive, and the record of what they did."""
