@@ -1,0 +1,1 @@
+"""Results in the formats of editors, asset managers and evaluation tools."""
