@@ -1,7 +1,7 @@
 """Time is whole milliseconds from a video's first frame, in half-open intervals."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Generic, Self, TypeVar
 
@@ -31,6 +31,11 @@ class Span(Record):
     def overlap_ms(self, other: "Span") -> int:
         return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
 
+    def shared_with(self, other: "Span") -> "Span":
+        """The two must overlap."""
+        start_ms, end_ms = max(self.start_ms, other.start_ms), min(self.end_ms, other.end_ms)
+        return Span(start_ms=start_ms, end_ms=end_ms)
+
 
 def bridge_gaps(spans: Iterable[Span], *, max_gap_ms: int) -> list[Span]:
     """Join spans at most `max_gap_ms` apart. The result is sorted and disjoint."""
@@ -53,6 +58,9 @@ class Timeline(Generic[SpanT]):
         self._spans = sorted(spans, key=lambda span: span.start_ms)
         self._starts = [span.start_ms for span in self._spans]
         self._latest_ends = list(accumulate((span.end_ms for span in self._spans), max))
+
+    def __iter__(self) -> Iterator[SpanT]:
+        return iter(self._spans)
 
     def during(self, span: Span) -> list[SpanT]:
         first = bisect_right(self._latest_ends, span.start_ms)

@@ -11,6 +11,7 @@ from whowhere_core.pictures import to_jpeg
 from whowhere_core.time import Span
 from whowhere_core.values import Box, Floats, unit
 from whowhere_face.clothing import describe_clothing
+from whowhere_face.lips import mouth_of
 from whowhere_face.portrait import Portrait
 from whowhere_face.shots import likeness
 from whowhere_face.tracking import Track
@@ -117,10 +118,4 @@ def _extent(track: Track, shot: Span) -> Span:
 def _mouth(track: Track, span: Span) -> Mouth | None:
     # The first sample of a shot may have been measured across the cut.
     lips = [sample for sample in track.lips if track.sightings[0][0] < sample.time_ms < span.end_ms]
-    if len(lips) < 4:
-        return None
-    times, opening, activity = np.array(
-        [(sample.time_ms - span.start_ms, sample.opening, sample.activity) for sample in lips],
-        np.float32,
-    ).T
-    return Mouth(times_ms=times, opening=opening, activity=activity)
+    return mouth_of(lips, span.start_ms) if len(lips) >= 4 else None

@@ -78,8 +78,9 @@ def _similarity(landmarks: Floats) -> Floats:
 def eye_detail(aligned_bgr: Pixels) -> float:
     """Fine contrast around the eyes, against their brightness. Blur and bars remove it."""
     gray = cv2.cvtColor(aligned_bgr[36:68, 26:86], cv2.COLOR_BGR2GRAY).astype(np.float32)
-    fine = cv2.GaussianBlur(gray, (0, 0), 1) - cv2.GaussianBlur(gray, (0, 0), 3)
-    return float(np.abs(fine[6:-6, 4:-4]).mean() / (gray.mean() + 20))
+    fine = gray - cv2.GaussianBlur(gray, (9, 9), 2)
+    # The median, because a bar or a blurred patch has a sharp edge of its own.
+    return float(np.median(np.abs(fine[6:-6, 8:-8])) / (gray.mean() + 20))
 
 
 def _quality(aligned_bgr: Pixels, face: Detection, landmarks: Floats, height_px: float) -> float:
@@ -87,7 +88,7 @@ def _quality(aligned_bgr: Pixels, face: Detection, landmarks: Floats, height_px:
     across = right_eye - left_eye
     turned = abs((nose - (left_eye + right_eye) / 2) @ across) / max(1e-6, across @ across)
     return float(
-        np.interp(eye_detail(aligned_bgr), (0.005, 0.014, 0.04), (0, 0.9, 1))
+        np.interp(eye_detail(aligned_bgr), (0.003, 0.009, 0.025), (0, 0.9, 1))
         * np.interp(height_px, (14, 36, 90), (0, 0.85, 1))
         * np.interp(face.score, (0.5, 0.8, 0.93), (0.4, 0.9, 1))
         * np.interp(turned, (0.15, 0.6, 1.3), (1, 0.85, 0.5))

@@ -29,9 +29,9 @@ class Mouth(Record):
     times_ms: Vector
     """Counted from the start of the track."""
     opening: Vector
-    """Speed at which the mouth opens, in face heights a second."""
+    """From -1 as the mouth shuts to 1 as it opens."""
     activity: Vector
-    """How much the lips move: about 1 or more in speech, near 0 at rest."""
+    """How much the lips move: about 0.5 in speech, under 0.1 at rest."""
 
 
 class FaceTrack(Span):

@@ -1,0 +1,61 @@
+"""The Face⇔Speaker mapping: which voice belongs to which faces."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from whowhere_clustering.captions import Claim
+from whowhere_clustering.lips import Overlap, against_rivals
+from whowhere_core.evidence.speech import SpeechTurn
+
+Links = dict[tuple[int, str], float]
+"""Log odds that a speaker label is the voice of a group of faces, where the two ever coincide."""
+
+_PRIOR = -0.6
+_CAPTION_WEIGHT = 2.2
+"""Four name captions in five appear while their owner speaks."""
+_SILENT_OVER_OWN_VOICE = 0.5
+"""Lips at rest count only so far: a photograph, or a cutaway, may show the very person heard."""
+
+
+def map_faces_to_speakers(
+    group_of: Mapping[str, int],
+    overlaps: list[Overlap],
+    claims: list[Claim],
+    *,
+    use_lips: bool = True,
+) -> Links:
+    """A must-link where positive, and a cannot-link where negative."""
+    links: Links = {}
+    scores = [max(o.motion, -_SILENT_OVER_OWN_VOICE) + o.synchrony for o in overlaps]
+    lips: dict[tuple[int, str], list[float]] = defaultdict(list)
+    for overlap, score in zip(overlaps, against_rivals(overlaps, scores), strict=True):
+        weight = min(1, overlap.span.duration_ms / 1500) * use_lips
+        lips[group_of[overlap.track.id], overlap.turn.speaker].append(max(score, -3) * weight)
+    for pair, evidence in lips.items():
+        # One face's errors repeat, so many measurements are worth less than their sum.
+        links[pair] = (_PRIOR if use_lips else -1.2) + sum(evidence) / len(evidence) ** 0.3
+    captioned: dict[tuple[int, str], float] = defaultdict(float)
+    for claim in claims:
+        for track, chance in claim.tracks.items():
+            for speaker, share in claim.speakers.items():
+                captioned[group_of[track], speaker] += chance * share * claim.caption.confidence
+    for pair in captioned.keys() & links.keys():
+        links[pair] += _CAPTION_WEIGHT * min(1.3, captioned[pair])
+    return links
+
+
+def weigh_by_presence(
+    links: Links, group_of: Mapping[str, int], overlaps: list[Overlap], turns: list[SpeechTurn]
+) -> Links:
+    """A voice that is heard mostly away from a face, like a narrator's, is less likely its own."""
+    spoken_ms: Counter[str] = Counter()
+    for turn in turns:
+        spoken_ms[turn.speaker] += turn.duration_ms
+    together_ms: Counter[tuple[int, str]] = Counter()
+    for overlap in overlaps:
+        together_ms[group_of[overlap.track.id], overlap.turn.speaker] += overlap.span.duration_ms
+    return {
+        pair: score + max(-3, 1.3 * math.log(min(1, together_ms[pair] / spoken_ms[pair[1]]) / 0.45))
+        for pair, score in links.items()
+    }
