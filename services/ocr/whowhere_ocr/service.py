@@ -2,6 +2,7 @@
 
 from whowhere_core.evidence.document import Findings
 from whowhere_core.media.frame import Frame, FrameConsumer
+from whowhere_core.namelist import load_name_list
 from whowhere_core.settings import Profile
 from whowhere_ocr.captions import find_captions
 from whowhere_ocr.lines import LineTracker
@@ -29,4 +30,4 @@ class _CaptionWatcher:
 
     def finish(self, end_ms: int) -> Findings:
         lines = self._tracker.finish(end_ms)
-        return Findings(texts=lines, captions=find_captions(lines))
+        return Findings(texts=lines, captions=find_captions(lines, load_name_list()))
