@@ -1,12 +1,12 @@
 """An archive to test on, filled from hand-made evidence with no decoding."""
 
 import shutil
-from functools import cache
 
 import pytest
 from fastapi.testclient import TestClient
 
 from tests.archive.servers import PostgreSQL
+from whowhere.opening import engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import Database
 from whowhere_core.archive.indexing import index_video
@@ -51,14 +51,7 @@ def profile():
 @pytest.fixture(scope="session")
 def bind_quick():
     """The real models, loaded on first use. A module overrides this to pass a fake."""
-
-    @cache
-    def bind(profile):
-        from whowhere.engine import Engine
-
-        return Engine(profile)
-
-    return bind
+    return engine_for
 
 
 @pytest.fixture

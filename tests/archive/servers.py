@@ -10,7 +10,7 @@ import uuid
 from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
+from tests.support import unavailable
 
 
 def free_port():
@@ -34,7 +34,7 @@ def listening(port):
 
 def need(present, what):
     if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        unavailable(f"{what} is not installed")
 
 
 class PostgreSQL:

@@ -13,10 +13,13 @@ from sqlalchemy.exc import DataError, OperationalError
 from starlette.exceptions import HTTPException
 
 from whowhere_core import errors
+from whowhere_core.jobs.intake import DiskFullError, QueueFullError
 
 MEDIA_TYPE = "application/problem+json"
 
 _STATUSES: dict[type, int] = {
+    QueueFullError: 429,
+    DiskFullError: 507,
     errors.InvalidInputError: 422,
     errors.LimitError: 413,
     errors.NotFoundError: 404,
@@ -37,6 +40,12 @@ class Problem(BaseModel):
     detail: str
 
 
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    statuses: {"description": meaning, "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+    for statuses, meaning in (("4XX", "The request is at fault."), ("5XX", "Try again later."))
+}
+
+
 def problem(
     status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **members: Any
 ) -> JSONResponse:
@@ -50,7 +59,8 @@ def problem_for(error: errors.WhowhereError) -> JSONResponse:
     """The error's own attributes become members of the document."""
     status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 400)
     members = {name: value for name, value in vars(error).items() if not name.startswith("_")}
-    return problem(status, error.code, str(error), **members)
+    headers = {"Retry-After": "60"} if status == 429 else None
+    return problem(status, error.code, str(error), headers, **members)
 
 
 def answer_errors_with_problems(app: FastAPI) -> None:
@@ -65,9 +75,9 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> JSONResponse:
-        code = errors.LimitError.code if error.status_code == 413 else None
-        name = code or HTTPStatus(error.status_code).name.lower()
-        return problem(error.status_code, name, error.detail, error.headers)
+        status = HTTPStatus(error.status_code)
+        code = errors.LimitError.code if status == 413 else status.name.lower()
+        return problem(status, code, error.detail, error.headers)
 
     @app.exception_handler(DataError)
     @app.exception_handler(UnicodeEncodeError)

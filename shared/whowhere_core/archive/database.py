@@ -67,6 +67,7 @@ class Database:
     def __init__(self, settings: ArchiveSettings) -> None:
         self.is_sqlite = settings.database_url is None
         self._lock: FileLock | None = None
+        self._reader: Engine
         if settings.database_url:
             self.engine = _postgresql_engine(settings.database_url.get_secret_value())
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,9 @@ class Folder(MutableMapping[str, bytes]):
 
     def __init__(self, url: str) -> None:
         try:
-            self._fs, self._root = url_to_fs(url, use_listings_cache=False)
+            # Other processes write too, so a listing is never cached.
+            options = {"use_listings_cache": False} if "://" in url else {"auto_mkdir": True}
+            self._fs, self._root = url_to_fs(url, **options)
         except ImportError as error:
             raise UnavailableError("S3 needs `pip install whowhere[s3]`.") from error
         self.is_local = "file" in self._fs.protocol
@@ -32,13 +35,16 @@ class Folder(MutableMapping[str, bytes]):
         """The file's local path, or its address."""
         return self.url + self._path(key).removeprefix(self._root)
 
+    def copy_in(self, key: str, file: Path) -> None:
+        self._fs.put_file(str(file), self._path(key))
+
     def move_in(self, key: str, file: Path) -> None:
         """Take over a local file, with no copy where it is on the same disk."""
         if self.is_local:
-            self._fs.makedirs(self._fs._parent(self._path(key)), exist_ok=True)
-            self._fs.mv(str(file), self._path(key))
+            Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, self._path(key))
         else:
-            self._fs.put_file(str(file), self._path(key))
+            self.copy_in(key, file)
             file.unlink()
 
     def clear(self) -> None:

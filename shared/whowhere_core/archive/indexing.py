@@ -34,7 +34,9 @@ def index_video(
     for scrub in _hooks("scrub"):
         evidence, identification = scrub(context, session, video, evidence, identification)
     context.files.save_evidence(video.id, evidence)
-    video.info_json = video.info_json | identification.video.model_dump(exclude_none=True)
+    # The timecode may have been changed since the analysis began.
+    measured = identification.video.model_dump(exclude_none=True)
+    video.info_json = video.info_json | measured | video.given_info
     video.models = dict(evidence.models.items())
     video.indexed_at = now()
     session.flush()

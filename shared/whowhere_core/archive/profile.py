@@ -1,13 +1,15 @@
 """An archive has one profile, which never changes by itself."""
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from whowhere_core.archive.tables import Property
+from whowhere_core.archive.tables import Property, Video
 from whowhere_core.errors import ConflictError
 from whowhere_core.settings import Profile
 
 _PROFILE = "profile"
 _NOTICE = "fallback_notice"
+_TRIAL_VIDEOS = 50
 
 
 class ProfileUnconfirmedError(ConflictError):
@@ -33,9 +35,11 @@ def set_profile(session: Session, profile: Profile, notice: str | None = None) -
     session.merge(Property(name=_NOTICE, value=notice or ""))
 
 
-def check_bulk_ingest(session: Session) -> None:
+def check_ingest(session: Session, *, bulk: bool) -> None:
     """Converting means decoding everything again, so a fallback must not grow unnoticed."""
-    if fallback_notice(session):
+    if not fallback_notice(session):
+        return
+    if bulk or session.scalars(select(func.count(Video.id))).one() >= _TRIAL_VIDEOS:
         raise ProfileUnconfirmedError(
             "This archive fell back to the classic profile, so it takes no bulk ingest yet. Get "
             "the standard models and run `whowhere reindex --profile standard`, or keep it with "

@@ -70,14 +70,21 @@ class Video(Base):
         return Source(**self.source_json)
 
     @property
+    def given_info(self) -> dict[str, Any]:
+        """What the user said, which stands above what the file says."""
+        given = {"filename", "start_timecode"}
+        return self.stored_source.model_dump(include=given, exclude_none=True)
+
+    @property
     def external_ids(self) -> list[str]:
         return [row.value for row in self.external_id_rows]
 
     @external_ids.setter
     def external_ids(self, values: list[str]) -> None:
-        self.external_id_rows = [
-            ExternalId(value=value, position=n) for n, value in enumerate(dict.fromkeys(values))
-        ]
+        rows = {row.value: row for row in self.external_id_rows}
+        self.external_id_rows = [rows.get(v) or ExternalId(value=v) for v in dict.fromkeys(values)]
+        for position, row in enumerate(self.external_id_rows):
+            row.position = position
 
     @property
     def external_id(self) -> str | None:

@@ -28,7 +28,7 @@ def _by_value(kind: type[StrEnum]) -> Enum:
 
 class JobStage(Base):
     __tablename__ = "job_stages"
-    __table_args__ = (Index(None, "state", "stage"),)
+    __table_args__ = (Index(None, "state", "ready", "stage"),)
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     stage: Mapped[Stage] = mapped_column(_by_value(Stage), primary_key=True)
@@ -40,7 +40,9 @@ class JobStage(Base):
     holder: Mapped[str | None]
     """The claim that may finish it."""
     lease_until: Mapped[datetime | None]
-    """While it runs, when it is given up for lost. While it is queued, when it may start."""
+    """When it is given up for lost, unless its worker is heard from."""
+    stored: Mapped[bool] = mapped_column(default=False)
+    """Its findings are in the video's evidence, and no longer on their way."""
     seconds: Mapped[float | None]
     error_code: Mapped[str | None]
     error: Mapped[str | None]
@@ -48,16 +50,23 @@ class JobStage(Base):
 
 class Job(Base):
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "state", "priority", "created_at"),)
+    __table_args__ = (Index(None, "state", "bulk"),)
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     video_id: Mapped[str] = mapped_column(ForeignKey("videos.id", ondelete="CASCADE"), index=True)
     state: Mapped[State] = mapped_column(_by_value(State), default=State.QUEUED)
     profile: Mapped[Profile] = mapped_column(_by_value(Profile))
     priority: Mapped[int] = mapped_column(default=0)
+    bulk: Mapped[bool] = mapped_column(default=False)
+    """One of many from the shell or a watch folder, which do not fill the API's queue."""
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
     ended_at: Mapped[datetime | None]
     error_code: Mapped[str | None]
     error: Mapped[str | None]
 
     stages: Mapped[list[JobStage]] = relationship(cascade="all, delete-orphan", lazy="selectin")
+
+    @property
+    def by_stage(self) -> dict[Stage, JobStage]:
+        """In the order in which they run."""
+        return {stage: row for stage in Stage for row in self.stages if row.stage == stage}

@@ -55,6 +55,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("profile", sa.String(16), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
         sa.Column("error_code", sa.Text(), nullable=True),
@@ -65,9 +66,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
     )
     op.create_index("ix_jobs_created_at", "jobs", ["created_at"])
-    op.create_index(
-        "ix_jobs_state_priority_created_at", "jobs", ["state", "priority", "created_at"]
-    )
+    op.create_index("ix_jobs_state_bulk", "jobs", ["state", "bulk"])
     op.create_index("ix_jobs_video_id", "jobs", ["video_id"])
     op.create_table(
         "job_stages",
@@ -79,6 +78,7 @@ def upgrade() -> None:
         sa.Column("progress", sa.Double(), nullable=False),
         sa.Column("holder", sa.Text(), nullable=True),
         sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.Column("stored", sa.Boolean(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("error_code", sa.Text(), nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
@@ -87,4 +87,4 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("job_id", "stage", name="pk_job_stages"),
     )
-    op.create_index("ix_job_stages_state_stage", "job_stages", ["state", "stage"])
+    op.create_index("ix_job_stages_state_ready_stage", "job_stages", ["state", "ready", "stage"])

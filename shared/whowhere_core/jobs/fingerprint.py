@@ -1,0 +1,59 @@
+"""Telling whether two files are the same, mostly without reading them whole."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
+
+import fsspec
+
+from whowhere_core.errors import UnavailableError
+from whowhere_core.video import Source
+
+_SAMPLES = 16
+_SAMPLE_BYTES = 2**16
+
+
+class OfflineError(UnavailableError):
+    code = "source_offline"
+
+
+def fingerprint(source: Source) -> tuple[str, int]:
+    """A hash of samples of the file and of the choice of tracks, and the file's size.
+
+    Files that differ only between the samples share it, so a match needs `checksum` too.
+    """
+    with _open(source) as file:
+        size = file.seek(0, 2)
+        digest = hashlib.sha256(f"{size} {source.audio_tracks} {source.program}".encode())
+        for sample in range(_SAMPLES):
+            file.seek(max(0, size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
+            digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest(), size
+
+
+def checksum(source: Source) -> str:
+    with _open(source) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_online(source: Source) -> bool:
+    try:
+        with _open(source):
+            return True
+    except OfflineError:
+        return False
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[BufferedReader]:
+    try:
+        if source.location.startswith("s3://"):
+            file = fsspec.filesystem("s3").open(source.location, cache_type="none")
+        else:
+            file = open(source.location, "rb")  # noqa: PTH123, SIM115
+        with file:
+            yield file
+    except OSError as error:
+        reason = error.strerror or "it was not found, or access was refused"
+        raise OfflineError(f"{source.filename} cannot be read: {reason}.") from error
