@@ -15,12 +15,11 @@ from whowhere.opening import open_archive, settings_for
 from whowhere_core.archive import videos
 from whowhere_core.archive.videos import VideoFilter, VideoView
 from whowhere_core.errors import WhowhereError
-from whowhere_core.identification import Identification
 from whowhere_core.jobs import intake, queue
 from whowhere_core.jobs.intake import Submission, VideoChanges, VideoMetadata
+from whowhere_core.jobs.loops import running
 from whowhere_core.jobs.queue import JobView
 from whowhere_core.jobs.tables import OPEN, State
-from whowhere_core.jobs.loops import running
 from whowhere_core.paging import Page, Paging
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source
@@ -86,7 +85,9 @@ class Archive:
         **options: Unpack[VideoOptions],
     ) -> Submission:
         """Queue a video and return at once. `bulk` says that it is one of many."""
-        source = Source.model_validate({**options, **Source.of(_locate(path)).model_dump(exclude_none=True)})
+        source = Source.model_validate(
+            {**options, **Source.of(_locate(path)).model_dump(exclude_none=True)}
+        )
         metadata = VideoMetadata.model_validate(options)
         return intake.submit(self.context, source, metadata, priority=priority, bulk=bulk)
 

@@ -41,7 +41,10 @@ class Problem(BaseModel):
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
-    statuses: {"description": meaning, "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+    statuses: {
+        "description": meaning,
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
     for statuses, meaning in (("4XX", "The request is at fault."), ("5XX", "Try again later."))
 }
 

@@ -112,14 +112,20 @@ class Database:
                 raise UnavailableError("The change would leave rows without their parents.")
             connection.commit()
 
-    def purge(self) -> None:
-        """After an erasure has committed: drop the old copies of rows that the database keeps."""
+    def purge(self, *, rewrite: bool = True) -> None:
+        """After a deletion has committed: drop the old copies of rows that the database keeps.
+
+        Only rewriting it drops the last of them. That takes as long as a copy, and others wait.
+        """
         with self._turn(), self.engine.connect() as connection:
             driver = connection.connection.driver_connection
             if isinstance(driver, sqlite3.Connection):
+                if rewrite:
+                    driver.execute("VACUUM")
                 driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            else:
-                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM")
+            elif rewrite:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                connection.exec_driver_sql("VACUUM (FULL, ANALYZE)")
 
     def close(self) -> None:
         self.engine.dispose()

@@ -13,7 +13,7 @@ _BATCH_ROWS = 2000
 
 
 def copy_archive(source: ArchiveContext, target: ArchiveContext) -> None:
-    """The source is left as it is. A copy that is cut short leaves no rows, and can be run again."""
+    """The source stays as it is. A copy that is cut short leaves no rows, and can be run again."""
     tables = all_tables().sorted_tables
     # Writing in both keeps the source still, and keeps anyone from starting on the target.
     with source.database.write() as origin, target.database.write() as destination:

@@ -102,5 +102,4 @@ def delete_video(context: ArchiveContext, video_id: str) -> None:
         session.flush()
         # Before the commit: after a crash, a row that is left can be deleted again.
         context.files.video(video_id).clear()
-    if context.database.is_sqlite:  # PostgreSQL vacuums by itself.
-        context.database.purge()
+    context.database.purge(rewrite=False)

@@ -85,7 +85,7 @@ class RedisTransport:
         try:
             with reaching_redis():
                 for stage, count in count_ready(self._context).items():
-                    waiting = cast(int, self.redis.llen(stage.value))
+                    waiting = self.redis.llen(stage.value)
                     for _ in range(min(count, _MESSAGES_AHEAD) - waiting):
                         self.celery.send_task(STAGE_TASK, queue=stage.value)
         except (OutageError, OperationalError):

@@ -118,7 +118,7 @@ def submit(
             check_ingest(session, bulk=True)
     new = Video(id=new_id(), source_json=source.model_dump(), uploaded=bool(upload))
     new.fingerprint, new.size_bytes = fingerprint(source)
-    new.checksum = upload and upload.checksum
+    new.checksum = upload.checksum if upload else None
     compared: set[str] = set()
     try:
         while True:
@@ -163,7 +163,9 @@ def update_video(context: ArchiveContext, video_id: str, changes: VideoChanges) 
     if "start_timecode" in changes.model_fields_set and not changes.start_timecode:
         with context.database.read() as session:
             source = context.source_of(get_video(session, video_id))
-        own_timecode = probe_safely(source.model_copy(update={"start_timecode": None})).start_timecode
+        own_timecode = probe_safely(
+            source.model_copy(update={"start_timecode": None})
+        ).start_timecode
     with context.database.write() as session:
         video = get_video(session, video_id)
         _apply(context, session, video, changes, own_timecode)
@@ -244,7 +246,9 @@ def _apply(
     for name in given & {"title", "aired_on", "collection"}:
         setattr(video, name, getattr(changes, name))
     if given & {"external_id", "external_ids"}:
-        video.external_ids = list(filter(None, [changes.external_id, *(changes.external_ids or ())]))
+        video.external_ids = list(
+            filter(None, [changes.external_id, *(changes.external_ids or ())])
+        )
     if "start_timecode" in given:
         video.source_json = video.source_json | {"start_timecode": changes.start_timecode}
         timecode = changes.start_timecode or own_timecode

@@ -87,4 +87,4 @@ def _queue(session: Session, video_id: str, stages: set[Stage]) -> Job | None:
         if lacking := stages - {row.stage for row in job.stages if not row.stored}:
             queue_stages(job, lacking)
         return job
-    return video and add_job(session, video, stages, priority=_PRIORITY, bulk=True)
+    return add_job(session, video, stages, priority=_PRIORITY, bulk=True) if video else None

@@ -82,7 +82,9 @@ def answer(
     context: ArchiveContext, work: QuickWork, reply_to: str, name: str, argument: str
 ) -> None:
     """The worker's side. The caller hears of an unexpected error too, at once."""
-    reply: object = {"error": ["errors", "UnavailableError", "The quick worker failed: see its log."]}
+    reply: object = {
+        "error": ["errors", "UnavailableError", "The quick worker failed: see its log."]
+    }
     try:
         reply = {"result": _CALLS[name](work, argument)}
     except WhowhereError as error:
@@ -90,5 +92,6 @@ def answer(
         reply = {"error": [known.__module__.removeprefix(_CORE), known.__name__, str(error)]}
     finally:
         with context.shared(RedisTransport).redis.pipeline() as together:
-            together.rpush(reply_to, to_json(reply)).expire(reply_to, _TIME_LIMIT_S)
+            together.rpush(reply_to, to_json(reply))
+            together.expire(reply_to, _TIME_LIMIT_S)
             together.execute()

@@ -154,7 +154,9 @@ class _Run:
         _patiently(commit)
         log.info("Indexed", extra={"video_id": claim.video.id, "seconds": self._heartbeat.seconds})
 
-    def _finish(self, outcomes: Mapping[Stage, Findings | Exception], *, hopeless: bool = False) -> None:
+    def _finish(
+        self, outcomes: Mapping[Stage, Findings | Exception], *, hopeless: bool = False
+    ) -> None:
         """A fault in the file or the installation fails the job. Any other fails its stage."""
         self._heartbeat.report(self._claim.stages[0], 1)
         errors = {}

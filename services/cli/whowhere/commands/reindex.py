@@ -41,7 +41,9 @@ def command(directory: Path | None, profile: str | None) -> None:
         click.echo(f"Videos to rebuild: {count}. Of those, to decode again: {plan.decoded}.")
         console = Console(stderr=True)
         ended = archive.wait(plan.job_ids)
-        for job in track(ended, "Reindexing", count, console=console, disable=not console.is_terminal):
+        for job in track(
+            ended, "Reindexing", count, console=console, disable=not console.is_terminal
+        ):
             errors = (stage.error for stage in job.stages.values())
             if error := job.error or next(filter(None, errors), None):
                 faults.append(f"{job.filename}: {error}")

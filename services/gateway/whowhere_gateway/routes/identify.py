@@ -59,7 +59,7 @@ class Reference(Options):
 
 def _request_body() -> dict[str, Any]:
     """The route reads its own body, so FastAPI cannot work this out."""
-    form = Options.model_json_schema() | {"title": "Upload", "required": ["file"]}
+    form: dict[str, Any] = Options.model_json_schema() | {"title": "Upload", "required": ["file"]}
     form["properties"] = {"file": {"type": "string", "format": "binary"}} | form["properties"]
     content = {"multipart/form-data": form, "application/json": Reference.model_json_schema()}
     return {"required": True, "content": {kind: {"schema": content[kind]} for kind in content}}
@@ -150,6 +150,6 @@ async def _wait(request: Request, context: ArchiveContext, job_id: str, wait_s: 
 
 
 def _result(context: ArchiveContext, video_id: str) -> str:
-    from whowhere_core.people.results import identification_of
+    from whowhere_core.people.document import identification
 
-    return identification_of(context, video_id).model_dump_json()
+    return identification(context, video_id).model_dump_json()
