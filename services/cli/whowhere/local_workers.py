@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 from whowhere.opening import bind, check_models, engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import new_id
-from whowhere_core.errors import WhowhereError
 from whowhere_core.jobs.child import Child, Parent
 from whowhere_core.jobs.claims import count_ready, release_worker
 from whowhere_core.jobs.logs import configure_logging
@@ -97,7 +96,7 @@ def _work() -> None:
     context = bind(settings)
     if not count_ready(context):
         # So that the first job need not wait. A model that is missing is that job's to report.
-        with suppress(WhowhereError):
+        with suppress(Exception):
             engine_for(context.profile).model_tags()
     while True:
         if not run_next(context, engine_for, name):

@@ -1,11 +1,13 @@
 """The HTTP API, the same in both modes."""
 
 import pkgutil
+import warnings
 from importlib import import_module
 from importlib.metadata import version
 from threading import Event
 
 from fastapi import FastAPI
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_gateway import access, routes
@@ -17,6 +19,8 @@ _MAX_BODY_BYTES = 256 * 2**20
 
 
 def create_app(context: ArchiveContext) -> FastAPI:
+    # FastAPI silences this as it builds a route, but our models are built on first use.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="whowhere",
         summary="Who is on screen, when, and where.",
