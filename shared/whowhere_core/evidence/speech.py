@@ -12,7 +12,7 @@ class SpeechTurn(Span):
 
 
 class Envelope(Record):
-    """Root mean square of the sound between 400 and 3000 Hz, from time 0."""
+    """Root mean square of the sound between 600 and 3000 Hz, from time 0. The loudest is 1."""
 
     step_ms: int
     values: Vector
