@@ -31,6 +31,12 @@ class Span(Record):
     def overlap_ms(self, other: "Span") -> int:
         return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
 
+    def gap_ms(self, other: "Span") -> int:
+        return max(0, self.start_ms - other.end_ms, other.start_ms - self.end_ms)
+
+    def widened(self, margin_ms: int) -> "Span":
+        return Span(start_ms=max(0, self.start_ms - margin_ms), end_ms=self.end_ms + margin_ms)
+
     def shared_with(self, other: "Span") -> "Span":
         """The two must overlap."""
         start_ms, end_ms = max(self.start_ms, other.start_ms), min(self.end_ms, other.end_ms)

@@ -20,10 +20,13 @@ from whowhere_core.settings import Profile, Settings
 from whowhere_core.video import Source
 
 if TYPE_CHECKING:
-    from whowhere_face.service import FaceService
     from whowhere_location.service import LocationService
+
+    from whowhere_face.service import FaceService
     from whowhere_ocr.service import OcrService
     from whowhere_speech.service import SpeechService
+
+STANDARD_MODELS = (YUNET, SFACE, CAMPLUS, SEGMENTATION)
 
 # The stages run side by side already, and work on pictures too small to share out.
 cv2.setNumThreads(0)
@@ -34,7 +37,7 @@ def choose_profile(requested: Profile | None = None) -> tuple[Profile, str | Non
     if chosen := requested or Settings().profile:
         return chosen, None
     try:
-        for model in (YUNET, SFACE, CAMPLUS, SEGMENTATION):
+        for model in STANDARD_MODELS:
             fetch(model)
     except ModelUnavailableError as error:
         return Profile.CLASSIC, (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whowhere_clustering.captions import Claim
 from whowhere_clustering.faces import Cluster
@@ -32,6 +33,8 @@ class Member:
     seen: list[Seen] = field(default_factory=list)
     turns: list[SpeechTurn] = field(default_factory=list)
     naming: Naming | None = None
+    sound_bites: dict[int, float] = field(default_factory=dict)
+    """By shot index, where there are no faces to tell: the chance of being seen and speaking."""
 
 
 def assemble(
@@ -105,7 +108,7 @@ def _link(cluster: Cluster, captioned: set[str]) -> list[list[Seen]]:
     ]
 
 
-def _widest_paths(odds: Floats, anchors: "np.typing.NDArray[np.bool_]") -> Floats:
+def _widest_paths(odds: Floats, anchors: NDArray[np.bool_]) -> Floats:
     width = np.where(anchors, np.inf, -np.inf)
     while ((wider := np.maximum(width, np.minimum(odds, width).max(axis=1))) > width).any():
         width = wider

@@ -80,7 +80,7 @@ def other_name_link(mine: Mapping[str, float], theirs: Mapping[str, float]) -> f
 
 
 def _share_a_key(chances: Mapping[int, Mapping[KeyT, float]], trust: float) -> dict[Pair, float]:
-    """Each group is tied to its key's surest holders only: ties to all would count it many times."""
+    """Each group is tied to its key's surest holders only: more ties would count it again."""
     holders = defaultdict(list)
     for group, keys in chances.items():
         for key, chance in keys.items():

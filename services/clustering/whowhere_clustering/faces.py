@@ -104,7 +104,7 @@ def _pose(
         reach[b] |= near[a]
 
     problem = Problem(range(count))
-    joiners = defaultdict(set)
+    joiners: dict[int, set[int]] = defaultdict(set)
     for group, centres in enumerate(reach):
         # A hidden face resembles everyone equally, so as a centre it would join strangers.
         allowed = [

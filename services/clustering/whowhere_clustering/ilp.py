@@ -1,7 +1,7 @@
 """Clustering with soft must-links and cannot-links, as an integer linear program.
 
 minimise   Σ x_jj  +  Σ cost_ij x_ij  +  Σ λ_ij u_ij  +  Σ λ_ij v_ij
-subject to Σ_j x_ij = 1,   x_ij ≤ x_jj,   u_ij ≥ x_ik − x_jk,   v_ij ≥ x_ik + x_jk − x_kk
+subject to Σ_j x_ij = 1,   x_ij ≤ x_jj,   u_ij ≥ x_ik - x_jk,   v_ij ≥ x_ik + x_jk - x_kk
 """
 
 import time
@@ -46,7 +46,7 @@ class Solution:
 
 
 def solve(problem: Problem, *, time_limit_s: float) -> Solution:
-    """Past the time limit it gives the best answer found, which is never worse than a greedy one."""
+    """Past the time limit it gives the best answer found, never worse than a greedy one."""
     deadline = time.monotonic() + time_limit_s
     centres: Centres = {}
     is_optimal = True
@@ -112,7 +112,7 @@ def _improve(problem: Problem, start: Centres, time_limit_s: float) -> Solution:
     rows = list(_rows(problem, list(joins)))
     columns = np.arange(len(costs), dtype=np.int32)
 
-    highs = highspy.Highs()
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
     # HiGHS has one thread pool for the process, and fails if two solves ask for different sizes.
     options: dict[str, bool | float] = {
         "output_flag": False,

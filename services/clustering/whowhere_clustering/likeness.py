@@ -78,7 +78,8 @@ class Likeness:
             [hash(group[0].cluster or (at,)) for at, group in enumerate(groups)]
         )
         self._has_face, self._has_clothes, self._has_silhouette = (
-            table.any(axis=1) for table in (self._faces, self._clothes, self._silhouettes)
+            np.count_nonzero(table, axis=1) > 0
+            for table in (self._faces, self._clothes, self._silhouettes)
         )
         quality = np.array([max(track.quality for track in group) for group in groups])
         self.trust: Floats = np.interp(quality, (0.25, 0.7), (0, 1)) * self._has_face
@@ -100,7 +101,7 @@ class Likeness:
 
 
 def _silhouette_likeness(one: Floats, others: Floats) -> Floats:
-    """Bhattacharyya's coefficient, each colour discounted by how far apart it lies (Mahalanobis)."""
+    """Bhattacharyya's coefficient, each colour discounted by its Mahalanobis distance."""
     mass, *place = one.reshape(5, -1)
     worn = mass > 0.002
     theirs = others.reshape(len(others), 5, -1)[:, :, worn]

@@ -1,22 +1,25 @@
 """Giving each name to at most one person, and each person at most one name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from whowhere_clustering.spellings import Name, near_misses
 from whowhere_core.evidence.text import Caption
 
 LEAST_CONFIDENCE = 0.55
 
+PersonT = TypeVar("PersonT", int, str)
+
 
 @dataclass(frozen=True, slots=True)
-class Vote:
+class Vote(Generic[PersonT]):
     """A caption, and the chance that it is each person's."""
 
     name: Name
     caption: Caption
-    people: dict[int, float]
+    people: Mapping[PersonT, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,26 +37,25 @@ class Naming:
         return max(seen_ms, key=seen_ms.__getitem__, default=None)
 
 
-def name_people(
-    votes: Iterable[Vote], *, least_confidence: float = LEAST_CONFIDENCE
-) -> dict[int, Naming]:
-    by_name = _join_misreadings(votes)
+def name_people(votes: Iterable[Vote[int]]) -> dict[int, Naming]:
+    by_name = join_misreadings(votes)
     weights = {name: _weights(ballots) for name, ballots in by_name.items()}
     return {
         person: Naming(
             name, chance, [v.caption for v in by_name[name] if v.people.get(person, 0) > 0.1]
         )
         for (name, person), chance in _match(weights).items()
-        if chance >= least_confidence
+        if chance >= LEAST_CONFIDENCE
     }
 
 
-def _join_misreadings(votes: Iterable[Vote]) -> dict[Name, list[Vote]]:
-    by_name: dict[Name, list[Vote]] = defaultdict(list)
+def join_misreadings(votes: Iterable[Vote[PersonT]]) -> dict[Name, list[Vote[PersonT]]]:
+    """Names a letter or two apart, over one person, are one name. The longest shown wins."""
+    by_name: dict[Name, list[Vote[PersonT]]] = defaultdict(list)
     for vote in votes:
         by_name[vote.name].append(vote)
 
-    def owners(name: Name) -> set[int]:
+    def owners(name: Name) -> set[PersonT]:
         return {person for vote in by_name[name] for person, p in vote.people.items() if p > 0.4}
 
     def standing(name: Name) -> tuple[bool, float]:
@@ -67,7 +69,7 @@ def _join_misreadings(votes: Iterable[Vote]) -> dict[Name, list[Vote]]:
     return by_name
 
 
-def _weights(votes: list[Vote]) -> dict[int, float]:
+def _weights(votes: list[Vote[int]]) -> dict[int, float]:
     """The odds of each person against nobody. Text that runs over several people is not a name."""
     support: dict[int, float] = defaultdict(float)
     for vote in votes:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from whowhere_core.evidence.faces import FaceTrack, Shot
-from whowhere_core.time import Span, Timeline
+from whowhere_core.time import Timeline
 from whowhere_core.values import Box, Floats
 
 _REACH_MS = 120_000
@@ -23,12 +23,12 @@ def missed_faces(
     )
     faces = Timeline(track for track in tracks if track.box)
     for shot in looks:
-        nearby = Span(start_ms=max(0, shot.start_ms - _REACH_MS), end_ms=shot.end_ms + _REACH_MS)
+        nearby = shot.widened(_REACH_MS)
         present = faces.during(shot)
         witnesses = [
             track
             for other in looks.during(nearby)
-            if other is not shot and np.dot(other.look, shot.look) > _SAME_CAMERA
+            if other is not shot and _same_camera(other, shot)
             for track in faces.during(other)
             if track.overlap_ms(other) > 0.8 * other.duration_ms
             and _is_still_there(track, other, shot)
@@ -42,6 +42,14 @@ def missed_faces(
             if not is_seen and in_that_spot == {person}:
                 present.append(track)
                 yield shot, track
+
+
+def _same_camera(first: Shot, second: Shot) -> bool:
+    return (
+        first.look is not None
+        and second.look is not None
+        and bool(first.look @ second.look > _SAME_CAMERA)
+    )
 
 
 def _same_spot(first: FaceTrack, second: FaceTrack) -> bool:

@@ -19,6 +19,7 @@ from whowhere_core.time import Span, Timeline, bridge_gaps
 from whowhere_core.timecode import Timecodes
 from whowhere_core.video import VideoInfo
 
+_LEAST_SPEAKING, _LEAST_SOUND_BITE = 0.2, 0.002
 _CARRIED = 0.8
 """How far to believe that a repeated shot shows the same person."""
 
@@ -28,7 +29,7 @@ def report(
 ) -> Identification:
     video = evidence.video or VideoInfo()
     timecodes, shots = Timecodes.of(video), Timeline(evidence.shots)
-    members = sorted((m for m in members if m.seen or m.turns), key=_first_ms)
+    members = sorted((m for m in members if m.seen or m.turns or m.naming), key=_first_ms)
 
     def appearance(member: Member, seen: Seen, span: Span, *, carried: bool = False) -> Appearance:
         chance = seen.chance * (member.naming.confidence if member.naming else 1)
@@ -67,13 +68,16 @@ def report(
         profile=evidence.profile,
         missing_stages=evidence.missing_stages,
         people=people,
-        shots=_sound_bites(evidence, people),
+        shots=_sound_bites(evidence.shots, members, people),
         warnings=evidence.warnings + warnings,
     )
 
 
 def _first_ms(member: Member) -> int:
-    return min(span.start_ms for span in [*member.turns, *(seen.track for seen in member.seen)])
+    captions = member.naming.captions if member.naming else []
+    return min(
+        s.start_ms for s in [*member.turns, *captions, *(seen.track for seen in member.seen)]
+    )
 
 
 def _by_shot(track: Span, shots: Timeline[Shot]) -> list[Span]:
@@ -107,27 +111,27 @@ def _person(person_id: str, member: Member, appearances: list[Appearance]) -> Pe
     )
 
 
-def _sound_bites(evidence: Evidence, people: list[Person]) -> list[IdentifiedShot]:
-    shots = Timeline(evidence.shots)
+def _sound_bites(
+    shots: list[Shot], members: list[Member], people: list[Person]
+) -> list[IdentifiedShot]:
+    timeline = Timeline(shots)
     chances: dict[int, dict[str, float]] = defaultdict(dict)
-    for person in people:
-        speech = Timeline(person.speech)
+    for member, person in zip(members, people, strict=True):
+        for at, chance in member.sound_bites.items():
+            chances[id(shots[at])][person.id] = chance
         for seen in person.appearances:
-            for shot in shots.during(seen):
-                heard = 1 if speech.during(seen) else 0.5
-                known = chances[id(shot)]
-                known[person.id] = max(
-                    known.get(person.id, 0), (seen.speaking or 0) * seen.confidence * heard
-                )
+            for shot in timeline.during(seen) if (seen.speaking or 0) >= _LEAST_SPEAKING else ():
+                known, chance = chances[id(shot)], (seen.speaking or 0) * seen.confidence
+                known[person.id] = max(known.get(person.id, 0), chance)
     return [
         IdentifiedShot(
             start_ms=shot.start_ms,
             end_ms=shot.end_ms,
             speakers=[
-                ShotSpeaker(person=person, confidence=round(chance, 3))
+                ShotSpeaker(person=person, confidence=round(chance, 4))
                 for person, chance in sorted(chances[id(shot)].items(), key=lambda item: -item[1])
-                if chance >= 0.1
+                if chance >= _LEAST_SOUND_BITE
             ],
         )
-        for shot in evidence.shots
+        for shot in shots
     ]

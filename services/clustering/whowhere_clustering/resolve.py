@@ -11,6 +11,7 @@ from whowhere_clustering.odds import probability
 from whowhere_clustering.report import report
 from whowhere_clustering.settings import ClusteringSettings
 from whowhere_clustering.spellings import spell_names
+from whowhere_clustering.unseen import Unseen
 from whowhere_clustering.voices import chance_of_talking, give_voices
 from whowhere_core.evidence.document import Evidence
 from whowhere_core.identification import Identification
@@ -19,10 +20,13 @@ from whowhere_core.namelist import load_name_list
 
 def resolve(evidence: Evidence, settings: ClusteringSettings | None = None) -> Identification:
     tracks, turns = evidence.face_tracks or [], evidence.speech_turns or []
-    names = spell_names(evidence.captions or (), load_name_list())
+    names = spell_names(evidence.captions or (), evidence.mentions or (), load_name_list())
     overlaps = measure_overlaps(evidence)
     by_lips = against_rivals(overlaps, (overlap.score for overlap in overlaps))
     claims = claim_captions(evidence, overlaps, by_lips)
+    if evidence.face_tracks is None:
+        unseen = Unseen(evidence, [(names[claim.caption.name], claim) for claim in claims])
+        return report(evidence, unseen.cast(evidence.shots), {}, [])
     named_claims = [(names[claim.caption.name].text, claim) for claim in claims]
     clusters, is_optimal = cluster_faces(
         tracks, overlaps, named_claims, settings or ClusteringSettings()

@@ -13,7 +13,7 @@ from whowhere_core.evidence.speech import SpeechTurn
 from whowhere_core.values import Floats, unit
 
 _SURE_ENOUGH = 0.6
-_COSINES, _SAME_VOICE_ODDS = (0.15, 0.4, 0.65), (-4, -1, 3)
+_COSINES, _SAME_VOICE_ODDS = (0.05, 0.3, 0.55), (-4, -1, 3)
 _OVERRULING_LIPS = 4.0
 
 
@@ -33,7 +33,7 @@ class Voicing:
 def give_voices(
     links: Links, turns: list[SpeechTurn], overlaps: list[Overlap], cluster_of: Mapping[str, int]
 ) -> Voicing:
-    """A voice has one owner. A person has several labels only where they sound alike, or lips insist."""
+    """A voice has one owner. A person has several only if they sound alike, or lips insist."""
     sounds = _centroids(turns)
     candidates: dict[str, dict[int, float]] = defaultdict(dict)
     for (cluster, speaker), odds in links.items():

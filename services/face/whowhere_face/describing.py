@@ -56,7 +56,10 @@ class TrackDescriber:
         edges = np.array([face.box for _, face in track.sightings]).T
         key = None
         if self._pictures is not None:
-            self._pictures[key := f"face-{track_id}.jpg"] = to_jpeg(portraits[0].picture_bgr)
+            # Named by its moment and spot, so that a new analysis never puts another face there.
+            left, top = (round(edge * 1000) for edge in track.sightings[0][1].box.clipped()[:2])
+            key = f"face-{times[0]}-{left}-{top}.jpg"
+            self._pictures[key] = to_jpeg(portraits[0].picture_bgr)
         return FaceTrack(
             id=track_id,
             start_ms=span.start_ms,

@@ -46,7 +46,9 @@ class Portrait:
         half_width = half_height * frame.size[1] / frame.size[0]
         around = Box(x - half_width, y - half_height, x + half_width, y + half_height)
         picture = frame.bgr((_SIDE, _SIDE), around)
-        landmarks = (face.landmarks - around[:2]) / (around.width, around.height) * _SIDE
+        landmarks = ((face.landmarks - around[:2]) / (around.width, around.height) * _SIDE).astype(
+            np.float32
+        )
         aligned = cv2.warpAffine(
             picture, _similarity(landmarks), (112, 112), borderMode=cv2.BORDER_REPLICATE
         )

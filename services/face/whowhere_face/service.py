@@ -57,6 +57,7 @@ class FaceService:
                 embedding=vector,
                 quality=portrait.quality,
                 clothing=describe_clothing([portrait]),
+                model=self.tag,
             )
             for face, portrait, vector in zip(faces, portraits, vectors, strict=True)
         ]

@@ -6,4 +6,4 @@ from whowhere_face.keyframes import Sampling
 
 class FaceSettings(EnvironmentSettings):
     keyframes: Sampling = "auto"
-    """Which frames of a shot are kept for places. `auto` keeps one, and more if the view changes."""
+    """Which frames of a shot are kept for places. `auto` keeps more as the view changes."""

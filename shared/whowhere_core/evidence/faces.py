@@ -63,6 +63,8 @@ class PicturedFace(Record):
     embedding: Vector | None
     quality: Probability
     clothing: Vector | None = None
+    model: str = ""
+    """The face stage's tag. The part before its first `/` names the space of the embedding."""
 
 
 class Talking(Record):

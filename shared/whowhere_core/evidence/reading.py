@@ -41,7 +41,7 @@ def _faults(evidence: Evidence) -> Iterator[str]:
         yield from (f"two {kind} have the id {key!r}" for key, count in ids.items() if count > 1)
     for link in evidence.talking or ():
         if link.face_track not in track_ids or link.speech_turn not in turn_ids:
-            yield f"`talking` joins {link.face_track!r} and {link.speech_turn!r}, and one is unknown"
+            yield f"`talking` joins {link.face_track!r} and {link.speech_turn!r}: one is unknown"
     for field in ("embedding", "clothing", "silhouette"):
         if _differ_in_length(getattr(track, field) for track in tracks):
             yield f"the face tracks' `{field}` vectors differ in length"
