@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from whowhere_core.models.catalogue import CAMPLUS
-from whowhere_core.models.files import fetch, prepared
-from whowhere_core.models.session import Session
 from whowhere_core.values import Floats, unit
+from whowhere_speech.sessions import load
 
 _DIMENSIONS = 192
 LONGEST_FRAMES = 180
@@ -20,7 +18,7 @@ _BATCH = 8
 
 class VoiceEmbedder:
     def __init__(self) -> None:
-        self._session = Session(prepared(fetch(CAMPLUS), "campplus-1", _repaired))
+        self._session = load(CAMPLUS)
 
     def embed(self, stretches: Sequence[Floats]) -> Floats:
         """A unit vector for each stretch of filter banks."""
@@ -38,18 +36,3 @@ class VoiceEmbedder:
 def _middle(bands: Floats, length: int) -> Floats:
     """A stretch that is too short repeats."""
     return bands.take(np.arange(length) + max(0, len(bands) - length) // 2, axis=0, mode="wrap")
-
-
-def _repaired(source: Path) -> bytes:
-    """Exports of this model differ from its makers' network in two ways, both undone here."""
-    import onnx
-
-    model = onnx.load(source)
-    last = model.graph.node[-1]
-    if last.op_type == "Relu":  # It drops half of each vector, and makes all voices look alike.
-        last.op_type = "Identity"
-    for node in model.graph.node:
-        for attribute in node.attribute:
-            if attribute.name == "count_include_pad":  # PyTorch averages only the frames there are.
-                attribute.i = 0
-    return bytes(model.SerializeToString())

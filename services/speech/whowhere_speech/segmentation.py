@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whowhere_core.models.catalogue import SEGMENTATION
-from whowhere_core.models.files import fetch
-from whowhere_core.models.session import Session
 from whowhere_core.values import Floats
 from whowhere_speech.pieces import Flags
+from whowhere_speech.sessions import load
 from whowhere_speech.spectra import FRAME_SAMPLES, Block
 
 # In frames of 10 ms.
@@ -25,7 +24,7 @@ class ModelSegmenter:
     tag = "segmentation-3.0"
 
     def __init__(self) -> None:
-        self._session = Session(fetch(SEGMENTATION))
+        self._session = load(SEGMENTATION)
 
     def activity(self, block: Block) -> Flags:
         frames = len(block.bands)

@@ -14,7 +14,7 @@ from whowhere_speech.unclear import label_all
 
 _HALF_NOISE_S = 1.2
 """Two embeddings of one voice, each from this much speech, have a cosine of about a half."""
-_SAME_VOICE = 0.58
+_SAME_VOICE = 0.62
 _OWN_SPEAKER_S = 3.0
 
 
