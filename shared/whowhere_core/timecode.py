@@ -9,8 +9,8 @@ from whowhere_core.errors import InvalidInputError
 from whowhere_core.video import VideoInfo
 
 _PATTERN = re.compile(r"(\d\d):([0-5]\d):([0-5]\d)([:;.])(\d{2,3})", re.ASCII)
-_DROP_FRAME_RATES = {Fraction(30000, 1001): 2, Fraction(60000, 1001): 4}
-"""The frame numbers skipped in nine minutes out of ten."""
+_DROP_FRAME_RATES = {"29.97": 2, "59.94": 4}
+"""The frame numbers skipped in nine minutes out of ten. Some files round 30000/1001."""
 
 
 class InvalidTimecodeError(InvalidInputError):
@@ -31,14 +31,16 @@ class Timecodes:
         if not parts:
             raise InvalidTimecodeError(f"{start!r} is not a timecode such as 10:00:00:00.")
         hours, minutes, seconds, frames = map(int, parts.group(1, 2, 3, 5))
-        self.drop_frame = parts[4] != ":" and rate in _DROP_FRAME_RATES
+        rounded = f"{float(rate):.2f}"
+        self.drop_frame = parts[4] != ":" and rounded in _DROP_FRAME_RATES
         self._nominal_rate = max(1, round(rate))
-        skipped = _DROP_FRAME_RATES[rate] if self.drop_frame and minutes % 10 and not seconds else 0
+        drops_here = self.drop_frame and minutes % 10 and not seconds
+        skipped = _DROP_FRAME_RATES[rounded] if drops_here else 0
         if hours > 23 or not skipped <= frames < self._nominal_rate:
             raise InvalidTimecodeError(
                 f"There is no timecode {start} at {float(rate):.5g} frames a second."
             )
-        self._counter = Timecode(f"{float(rate):.2f}" if self.drop_frame else self._nominal_rate)
+        self._counter = Timecode(rounded if self.drop_frame else self._nominal_rate)
         self.first_frame: int = self._counter.tc_to_frames(re.sub("[;.]", ":", parts[0])) - 1
         """The start timecode, in frames from midnight."""
 
@@ -53,3 +55,11 @@ class Timecodes:
     def label(self, frames_from_midnight: int) -> str:
         hours, minutes, seconds, frames = self._counter.frames_to_tc(frames_from_midnight + 1)
         return f"{hours:02}:{minutes:02}:{seconds:02}{';' if self.drop_frame else ':'}{frames:02}"
+
+
+def is_timecode(text: str, rate: Fraction) -> bool:
+    try:
+        Timecodes(rate, text)
+    except InvalidTimecodeError:
+        return False
+    return True

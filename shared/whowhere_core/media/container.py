@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.format import Flags
 from av.stream import Disposition
 
 from whowhere_core.errors import InvalidInputError, LimitError, UnavailableError
+from whowhere_core.media.gpu import accelerator, refuse_if_required
 from whowhere_core.media.programmes import list_programmes
 from whowhere_core.video import Source
 
@@ -48,6 +50,11 @@ class ProgrammeChoiceError(InvalidInputError):
 class SourceOfflineError(UnavailableError):
     code = "source_offline"
 
+    @classmethod
+    def of(cls, source: Source, error: OSError) -> "SourceOfflineError":
+        reason = error.strerror or "it was not found, or access was refused"
+        return cls(f"{source.filename} cannot be read: {reason}.")
+
 
 @dataclass(frozen=True, slots=True)
 class Media:
@@ -68,6 +75,12 @@ class Media:
             return None
         return self.container.duration // 1000
 
+    def tag(self, name: str) -> str | None:
+        """MXF keeps tags on the container, QuickTime on a stream, and Matroska in capitals."""
+        holders = [self.container.metadata, *(stream.metadata for stream in self.container.streams)]
+        values = (value for tags in holders for key, value in tags.items() if key.lower() == name)
+        return next(filter(None, values), None)
+
 
 def check_length(source: Source, length_ms: int) -> None:
     if length_ms > MAX_HOURS * 3_600_000:
@@ -75,8 +88,8 @@ def check_length(source: Source, length_ms: int) -> None:
 
 
 @contextmanager
-def open_media(source: Source) -> Iterator[Media]:
-    """Every read of a video starts here."""
+def open_media(source: Source, *, allow_gpu: bool = True) -> Iterator[Media]:
+    """Every read of a video starts here. Starting a GPU pays only for a pass over the picture."""
     name = source.filename
     with ExitStack() as stack:
         file = stack.enter_context(_open_file(source))
@@ -85,19 +98,37 @@ def open_media(source: Source) -> Iterator[Media]:
             raise UnreadableVideoError(f"{name} is empty.")
         if size_bytes > MAX_BYTES:
             raise LimitError(f"{name} is larger than the limit of {MAX_BYTES // 10**9} GB.")
-        file.seek(0)
+
+        def opened(hwaccel: HWAccel | None, file: BinaryIO) -> Media:
+            container = stack.enter_context(_open_container(file, hwaccel))
+            return Media(source, container, size_bytes, *_choose_streams(source, container))
+
         try:
-            container = av.open(
-                file, "r", container_options=_OPTIONS, metadata_errors="replace", buffer_size=2**18
-            )
+            media = opened(None, file)
         except (av.FFmpegError, OSError) as error:
             raise UnreadableVideoError(
                 f"{name} is not a video file, or is truncated or damaged so that it cannot open."
             ) from error
-        stack.enter_context(container)
-        media = Media(source, container, size_bytes, *_choose_streams(source, container))
         _check(media)
+        # PyAV takes an accelerator only on opening. Opening twice tells its faults from a file's.
+        if allow_gpu and (hwaccel := accelerator(media.picture.codec_context.codec)):
+            try:
+                media = opened(hwaccel, stack.enter_context(_open_file(source)))
+            except av.FFmpegError:
+                refuse_if_required()
         yield media
+
+
+def _open_container(file: BinaryIO, hwaccel: HWAccel | None) -> InputContainer:
+    file.seek(0)
+    return av.open(
+        file,
+        "r",
+        container_options=_OPTIONS,
+        metadata_errors="replace",
+        buffer_size=2**18,
+        hwaccel=hwaccel,
+    )
 
 
 def _open_file(source: Source) -> BinaryIO:
@@ -109,8 +140,7 @@ def _open_file(source: Source) -> BinaryIO:
             return remote
         return Path(source.location).open("rb")
     except OSError as error:
-        reason = error.strerror or "it was not found, or access was refused"
-        raise SourceOfflineError(f"{source.filename} cannot be read: {reason}.") from error
+        raise SourceOfflineError.of(source, error) from error
 
 
 def _choose_streams(
@@ -155,11 +185,16 @@ def _check(media: Media) -> None:
         raise LimitError(f"{source.filename} has a picture larger than the limit of 8K.")
     check_length(source, media.declared_ms or 0)
     index = media.picture.index_entries
-    if len(index) and index[len(index) - 1].pos >= media.size_bytes:
+    last = index[len(index) - 1] if len(index) else None
+    if last is not None and last.pos + last.size > media.size_bytes:
         raise TruncatedVideoError.of(source)
     count = len(media.sound_tracks)
     for number in source.audio_tracks or ():
         if not 1 <= number <= count:
             raise InvalidInputError(
                 f"{source.filename} has no sound track {number}: it has {count}."
+            )
+        if media.sound_tracks[number - 1].codec_context is None:
+            raise InvalidInputError(
+                f"{source.filename} has sound track {number} in an unsupported codec."
             )

@@ -13,12 +13,19 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from whowhere_core.media.container import MAX_PIXELS, Media, UnreadableVideoError, check_length
 from whowhere_core.media.frame import Frame, Size
-from whowhere_core.media.packets import read_packets
+from whowhere_core.media.packets import read_packets, without_spikes
 from whowhere_core.time import Span, bridge_gaps, clock_time
+from whowhere_core.timecode import is_timecode
 from whowhere_core.values import Pixels
 
 _PLANAR_8_BIT = {f"yuv{j}{kind}p" for j in ("", "j") for kind in (410, 411, 420, 422, 440, 444)}
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_WIDEST_PIXEL = 4
+_LONGEST_DECODER_DELAY = 5
+_LARGEST_REPEAT_BYTES = 32
+"""A packet this small only says to go on showing the last frame."""
+_LARGEST_UNREAD_TAIL = 0.05, 2**20
+"""A share of the file, and bytes."""
 
 
 def frame_rate(stream: av.VideoStream) -> Fraction:
@@ -44,26 +51,46 @@ class PictureReader:
         self._reformatter = VideoReformatter()
         self._damage: list[Span] = []
         self._turn: int | None = None
-        self._first_shape: tuple[Size, Fraction] | None = None
+        self._aspect = Fraction(1)
+        self._codec_shape: tuple[Size, Fraction | None] | None = None
+        self.lead_s = 0.0
+        """From the start of the picture stream to time 0, the first frame that can be decoded."""
         self.end_ms = 0
         self.fraction_read = 0.0
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            f"{self._media.source.filename} is damaged near {clock_time(span.start_ms)}; "
-            "the rest was analysed."
+        media, name = self._media, self._media.source.filename
+        warnings = [
+            f"{name} is damaged near {clock_time(span.start_ms)}; the rest was analysed."
             for span in bridge_gaps(self._damage, max_gap_ms=30_000)
         ]
+        unread, (share, size_bytes) = 1 - self.fraction_read, _LARGEST_UNREAD_TAIL
+        if media.clock_may_jump and unread > max(share, size_bytes / media.size_bytes):
+            warnings.append(
+                f"{name} has no picture after {clock_time(self.end_ms)}, although the file goes "
+                "on. If another recording follows, analyse it as a file of its own."
+            )
+        own = None if media.source.start_timecode else media.tag("timecode")
+        if own and not is_timecode(own, frame_rate(media.picture)):
+            warnings.append(f"{name} has an invalid start timecode, so timecodes count from zero.")
+        return warnings
 
     def __iter__(self) -> Iterator[Frame]:
         tick_s = float(self._media.picture.time_base or 0)
+        # AVI stores no time to show a frame at, and FFmpeg's guess is wrong where frames reorder.
+        is_avi = self._media.container.format.name == "avi"
+        stamped = ((f.dts if is_avi else f.best_effort_timestamp, f) for f in self._decode())
+        timed = ((None if stamp is None else stamp * tick_s, f) for stamp, f in stamped)
         time_s, time_ms = -self._frame_s, -1
-        for decoded in self._decode():
-            stamp = decoded.best_effort_timestamp
-            time_s = time_s + self._frame_s if stamp is None else stamp * tick_s
-            if round(time_s * 1000) <= time_ms:
-                continue  # A player would not show it either.
+        for stamp_s, decoded in without_spikes(timed):
+            if not self.end_ms:
+                self.lead_s = stamp_s or 0
+            time_s = time_s + self._frame_s if stamp_s is None else stamp_s - self.lead_s
+            if round(time_s * 1000) <= time_ms:  # A player would not show it either.
+                if time_ms / 1000 - time_s > 1:
+                    self._note_damage()
+                continue
             time_ms = round(time_s * 1000)
             check_length(self._media.source, time_ms)
             length_s = decoded.duration * tick_s or self._frame_s
@@ -81,15 +108,20 @@ class PictureReader:
         # With few cores the analysers fill the others, and threads would only add their overhead.
         codec.thread_count = min(8, max(1, (os.cpu_count() or 1) // 2))
         codec.thread_type = "AUTO"
+        barren = 0
         for packet in read_packets(self._media, self._media.picture):
-            if packet.pos:
-                self.fraction_read = packet.pos / self._media.size_bytes
-            if packet.is_corrupt:
-                self._note_damage()
+            if (position := packet.pos) is not None:
+                self.fraction_read = min(1, (position + packet.size) / self._media.size_bytes)
             try:
-                yield from codec.decode(packet if packet.size else None)
+                frames = codec.decode(packet if packet.size else None)
             except av.FFmpegError:
                 self._note_damage()
+                continue
+            # Some decoders pass over what they cannot read without a word.
+            barren = 0 if frames else barren + (packet.size > _LARGEST_REPEAT_BYTES)
+            if packet.is_corrupt or barren > _LONGEST_DECODER_DELAY:
+                self._note_damage()
+            yield from frames
 
     def _note_damage(self) -> None:
         # A capture that starts between keyframes is not damaged.
@@ -97,7 +129,7 @@ class PictureReader:
             self._damage.append(Span(start_ms=self.end_ms, end_ms=self.end_ms + 1))
 
     def _frame(self, decoded: av.VideoFrame, time_ms: int) -> Frame:
-        if self._first_shape is None:
+        if self._codec_shape is None:
             self._turn = _TURNS.get(round(decoded.rotation / 90) * 90 % 360)
         size, interlaced = self._displayed_size(decoded), decoded.interlaced_frame
         pixel_format = decoded.format.name
@@ -119,11 +151,13 @@ class PictureReader:
         )
 
     def _displayed_size(self, decoded: av.VideoFrame) -> Size:
-        stream, stored = self._media.picture, (decoded.width, decoded.height)
-        if self._first_shape is None:
-            # Where the container and the codec disagree, players follow the container.
-            self._first_shape = stored, stream.sample_aspect_ratio or Fraction(1)
-        first_stored, aspect = self._first_shape
-        if stored != first_stored:
-            aspect = stream.codec_context.sample_aspect_ratio or Fraction(1)
-        return stored[0] * aspect.numerator // aspect.denominator, stored[1]
+        stream = self._media.picture
+        shape = (decoded.width, decoded.height), stream.codec_context.sample_aspect_ratio
+        if shape != self._codec_shape:
+            # Where the container and the codec disagree, players follow the container. But it
+            # describes only the start, and a broadcast switches between 4:3 and 16:9.
+            aspect = (shape[1] if self._codec_shape else stream.sample_aspect_ratio) or Fraction(1)
+            self._aspect = aspect if max(aspect, 1 / aspect) <= _WIDEST_PIXEL else Fraction(1)
+            self._codec_shape = shape
+        width = decoded.width * self._aspect.numerator / self._aspect.denominator
+        return max(1, round(width)), decoded.height

@@ -96,7 +96,7 @@ def compose(
                 container.mux(audio.encode(piece))
             shots.append(shot)
             before = picture
-        container.mux(video.encode() + (audio.encode() if audio else []))  # type: ignore[operator]
+        container.mux(video.encode() + (audio.encode() if audio else []))
     return Programme(path, shots)
 
 

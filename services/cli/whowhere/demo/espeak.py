@@ -11,16 +11,18 @@ _SYNCHRONOUS = 2
 _BY_CHARACTER = _UTF_8 = 1
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
 def _write(samples: int, count: int, _events: int) -> int:
     sys.stdout.buffer.write(ctypes.string_at(samples, 2 * count) if count else b"")
     return 0
 
 
 def speak(folder: Path, voice: str, text: bytes) -> None:
-    library = ctypes.CDLL(next(folder.glob("*espeak-ng.*")))
+    library = ctypes.CDLL(str(next(folder.glob("*espeak-ng.*"))))
     library.espeak_Initialize(_SYNCHRONOUS, 0, bytes(folder / "espeak-ng-data"), 0)
-    library.espeak_SetSynthCallback(_write)
+    callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)(
+        _write
+    )
+    library.espeak_SetSynthCallback(callback)
     library.espeak_ng_SetRandSeed(ctypes.c_long(1))
     if library.espeak_SetVoiceByName(voice.encode()):
         sys.exit(f"eSpeak NG has no voice {voice}.")

@@ -52,7 +52,7 @@ class Room:
 def _wall(room: Room) -> Pixels:
     wall = Image.new("RGB", (_WIDTH, _HEIGHT))
     room.furnish(wall, Random(room.name))
-    down, across = np.ogrid[-1:1:30j, -1:1:80j]  # type: ignore[misc]
+    down, across = np.ogrid[-1:1:30j, -1:1:80j]
     light = (255 - 50 * across**2 - 45 * down**2).astype(np.uint8)
     light_bgr = cv2.cvtColor(cv2.resize(light, wall.size), cv2.COLOR_GRAY2BGR)
     wall_bgr = cv2.cvtColor(np.asarray(wall), cv2.COLOR_RGB2BGR)

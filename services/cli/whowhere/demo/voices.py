@@ -61,4 +61,4 @@ def _spoken(voice: Voice, sentence: str) -> Floats:
     samples = av.AudioResampler("flt", "mono", SAMPLE_RATE).resample(frame)[0].to_ndarray()[0]
     audible = np.flatnonzero(np.abs(samples) > 0.01)
     samples = samples[audible[0] : audible[-1]]
-    return (samples * (_LOUDNESS_RMS / samples.std())).astype(np.float32)
+    return np.asarray(samples * (_LOUDNESS_RMS / samples.std()), np.float32)
