@@ -1,4 +1,4 @@
-"""Real PostgreSQL and Redis servers on loopback, which a test may stop and start again."""
+"""A real PostgreSQL server on loopback, which a test may stop and start again."""
 
 import os
 import shutil

@@ -5,11 +5,17 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr
+from pydantic_settings import SettingsConfigDict
 
 from whowhere_core.settings import Settings
 
+_SECRETS = Path("/run/whowhere")
+"""A file here holds the setting of its name, which keeps passwords out of the environment."""
+
 
 class ArchiveSettings(Settings):
+    model_config = SettingsConfigDict(secrets_dir=_SECRETS if _SECRETS.is_dir() else None)
+
     archive: Path = Field(default_factory=lambda: user_data_path("whowhere") / "archive")
     """The archive's folder. With another database and file store, only uploads pass through it."""
     database_url: SecretStr | None = None

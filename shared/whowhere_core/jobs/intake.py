@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path, PurePosixPath
 
+from pydantic import ConfigDict
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -52,6 +53,8 @@ class VideoMetadata(Record):
 
 class VideoChanges(VideoMetadata):
     """A field that is left out stays as it is, and null clears one."""
+
+    model_config = ConfigDict(extra="forbid")
 
     external_ids: list[Label] | None = None
     """Replaces them all, as `external_id` does with one."""

@@ -1,0 +1,82 @@
+import itertools
+import os
+from contextlib import contextmanager
+
+import pytest
+
+from tests.archive.platform.fakes import FakeServices
+from tests.support import require
+from whowhere.demo.cast import COLLINS
+from whowhere.demo.composer import compose
+from whowhere.demo.scenes import Scene
+from whowhere_core.jobs.runner import run_next
+from whowhere_core.models.catalogue import CAMPLUS, DINOV2, SEGMENTATION, SFACE, YUNET
+
+
+@pytest.fixture(scope="session")
+def models():
+    require(YUNET, SFACE, CAMPLUS, SEGMENTATION, DINOV2)
+
+
+@pytest.fixture(scope="session")
+def new_clip(tmp_path_factory):
+    """Two seconds of Collins, captioned. Each call gives a file with other bytes."""
+    folder = tmp_path_factory.mktemp("clips")
+    scene = Scene(2.4, [COLLINS], speaker=COLLINS, caption=COLLINS)
+    video = compose(folder / "clip.mp4", [scene]).path.read_bytes()
+    numbers = itertools.count()
+
+    def make():
+        path = folder / f"clip-{(number := next(numbers))}.mp4"
+        path.write_bytes(video + b"\0\0\0\x0cfree" + number.to_bytes(4))  # MP4's padding box.
+        return path
+
+    return make
+
+
+@pytest.fixture
+def stalled():
+    """While it lasts, a worker that opens the file hangs, as on a share that does not answer."""
+
+    @contextmanager
+    def stall(path):
+        path.rename(aside := path.with_suffix(".aside"))
+        os.mkfifo(path)
+        try:
+            yield
+        finally:
+            aside.replace(path)
+
+    return stall
+
+
+@pytest.fixture
+def services():
+    return FakeServices()
+
+
+@pytest.fixture
+def bind_quick(services):
+    return services.with_profile
+
+
+@pytest.fixture
+def work(context, services):
+    """Runs stages here until none is ready."""
+
+    def run(*stages):
+        while run_next(context, services.with_profile, "test", *filter(None, [stages])):
+            pass
+
+    return run
+
+
+@pytest.fixture
+def upload(client, new_clip):
+    def post(path=None, **fields):
+        path = path or new_clip()
+        answer = client.post("/identify", files={"file": (path.name, path.read_bytes())}, data=fields)
+        assert answer.status_code == 202, answer.text
+        return answer.json()
+
+    return post
