@@ -1,6 +1,7 @@
 """An archive to test on, filled from hand-made evidence with no decoding."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -14,6 +15,7 @@ from whowhere_core.archive.profile import set_profile
 from whowhere_core.archive.schema import migrate
 from whowhere_core.archive.settings import ArchiveSettings
 from whowhere_core.archive.tables import Video
+from whowhere_core.jobs.fingerprint import fingerprint
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source, VideoInfo
 from whowhere_gateway.app import create_app
@@ -103,6 +105,8 @@ def add_video(context):
                     info_json=evidence.video.model_dump(),
                     **({"external_ids": [external_id] if external_id else []} | metadata),
                 )
+                if Path(source.location).is_file():
+                    video.fingerprint, video.size_bytes = fingerprint(source)
                 session.add(video)
                 session.flush()
             context.files.pictures(video.id).update(pictures)

@@ -53,7 +53,8 @@ class Folder(MutableMapping[str, bytes]):
 
     def __getitem__(self, key: str) -> bytes:
         try:
-            return bytes(self._fs.cat_file(self._path(key)))
+            path = self._path(key)
+            return Path(path).read_bytes() if self.is_local else bytes(self._fs.cat_file(path))
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             raise KeyError(key) from None
 

@@ -7,6 +7,8 @@ from io import BufferedReader
 
 import fsspec
 
+from whowhere_core.archive.context import ArchiveContext
+from whowhere_core.archive.tables import Video
 from whowhere_core.errors import UnavailableError
 from whowhere_core.video import Source
 
@@ -37,12 +39,20 @@ def checksum(source: Source) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def is_online(source: Source) -> bool:
+def checked_source(context: ArchiveContext, video: Video) -> Source:
+    """Its source, unless that is gone or another file has taken its place."""
+    source = context.source_of(video)
+    if fingerprint(source)[0] != video.fingerprint:
+        raise OfflineError(f"{source.filename} has been replaced by another file.")
+    return source
+
+
+def is_online(context: ArchiveContext, video: Video) -> bool:
     try:
-        with _open(source):
-            return True
+        checked_source(context, video)
     except OfflineError:
         return False
+    return True
 
 
 @contextmanager
@@ -54,6 +64,8 @@ def _open(source: Source) -> Iterator[BufferedReader]:
             file = open(source.location, "rb")  # noqa: PTH123, SIM115
         with file:
             yield file
+    except ImportError as error:
+        raise UnavailableError("S3 needs `pip install whowhere[s3]`.") from error
     except OSError as error:
         reason = error.strerror or "it was not found, or access was refused"
         raise OfflineError(f"{source.filename} cannot be read: {reason}.") from error

@@ -131,7 +131,7 @@ def submit(
                 Timecodes.of(new.info)
                 if upload:
                     new.source_json = _store(context, new, upload).model_dump()
-            elif twin and not is_online(context.source_of(twin)):
+            elif twin and not is_online(context, twin):
                 _relink(context, twin.id, source, upload)
             with context.database.write() as session:
                 if video := twin and session.get(Video, twin.id):
@@ -185,7 +185,7 @@ def _find_twin(
         stored = context.source_of(video)
         if stored.location == source.location:
             return video
-        if not video.checksum and not is_online(stored):
+        if not video.checksum and not is_online(context, video):
             return video  # It was moved, and only the samples are left to compare.
         if not new.checksum:
             new.checksum = checksum(source)

@@ -56,8 +56,8 @@ def start_reindex(context: ArchiveContext) -> Plan:
         work = {}
         for video in videos:
             stages = {stage for stage, tag in tags.items() if video.models.get(stage) != tag}
-            if stages & set(DECODING) and not is_online(source := context.source_of(video)):
-                plan.offline.append(source)
+            if stages & set(DECODING) and not is_online(context, video):
+                plan.offline.append(context.source_of(video))
                 stages -= set(DECODING)
             if stages or _is_due(video, datetime.fromisoformat(mark.value)):
                 work[video.id] = stages

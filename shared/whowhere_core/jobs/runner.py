@@ -17,6 +17,7 @@ from whowhere_core.errors import WhowhereError
 from whowhere_core.evidence.document import Evidence, Findings, Stage
 from whowhere_core.jobs import lifecycle
 from whowhere_core.jobs.claims import Claim, claim_next, held_rows, release_expired
+from whowhere_core.jobs.fingerprint import checked_source
 from whowhere_core.jobs.heartbeat import ClaimLostError, Heartbeat
 from whowhere_core.jobs.logs import working_on
 from whowhere_core.jobs.tables import OPEN, Job, State
@@ -127,7 +128,7 @@ class _Run:
             faces = faces or self._context.files.evidence(claim.video.id)
             self._finish({Stage.LOCATION: services.locate(faces, self._pictures)})
         else:
-            source = self._context.source_of(claim.video)
+            source = checked_source(self._context, claim.video)
             report = self._heartbeat.report
             self._finish(services.analyse(source, claim.stages, self._pictures, report))
 

@@ -1,6 +1,6 @@
 import itertools
 import os
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
@@ -45,7 +45,11 @@ def stalled():
         try:
             yield
         finally:
-            aside.replace(path)
+            with suppress(OSError), ExitStack() as stack:
+                stack.callback(aside.replace, path)
+                os.set_blocking(pipe := os.open(path, os.O_WRONLY | os.O_NONBLOCK), True)
+                with open(pipe, "wb") as waiting_reader:
+                    waiting_reader.write(aside.read_bytes())
 
     return stall
 
@@ -75,7 +79,9 @@ def work(context, services):
 def upload(client, new_clip):
     def post(path=None, **fields):
         path = path or new_clip()
-        answer = client.post("/identify", files={"file": (path.name, path.read_bytes())}, data=fields)
+        answer = client.post(
+            "/identify", files={"file": (path.name, path.read_bytes())}, data=fields
+        )
         assert answer.status_code == 202, answer.text
         return answer.json()
 

@@ -6,10 +6,12 @@ from tests.archive.conftest import on_both_databases
 from tests.archive.servers import wait_for
 from whowhere_core.evidence.document import Stage
 from whowhere_core.jobs.claims import claim_next, release_worker
+from whowhere_core.jobs.intake import submit
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.jobs.transport import transport
 from whowhere_core.media.container import UnreadableVideoError
 from whowhere_core.models.files import ModelUnavailableError
+from whowhere_core.video import Source
 
 FACE, SPEECH, OCR, LOCATION, CLUSTERING = Stage
 
@@ -33,7 +35,9 @@ def crash(context, *stages):
 
 
 @on_both_databases
-def test_a_job_runs_each_stage_once_and_leaves_only_its_evidence(context, upload, work, job, services):
+def test_a_job_runs_each_stage_once_and_leaves_only_its_evidence(
+    context, upload, work, job, services
+):
     accepted = upload()
     assert (job(accepted)["state"], job(accepted)["progress"]) == ("queued", 0)
 
@@ -64,7 +68,11 @@ def test_a_quick_service_runs_only_so_far_ahead(context, upload, work, job):
     urgent = upload(priority=1)
     work(FACE)
 
-    assert [job(each)["state"] for each in (first, second, urgent)] == ["running", "queued", "running"]
+    assert [job(each)["state"] for each in (first, second, urgent)] == [
+        "running",
+        "queued",
+        "running",
+    ]
     work()
     assert job(second)["state"] == "done"
 
@@ -91,7 +99,9 @@ def test_a_failed_analyser_is_missing_and_a_retry_runs_only_it(
     assert services.ran == [*missing, CLUSTERING]
     assert set(states(job(accepted)).values()) == {"done"}
     assert client.get(result).json()["missing_stages"] == []
-    assert [person["name"] for person in client.get(result).json()["people"]] == ["Hélène Marchetti"]
+    assert [person["name"] for person in client.get(result).json()["people"]] == [
+        "Hélène Marchetti"
+    ]
     assert client.post(f"/jobs/{accepted['job_id']}/retry").json()["code"] == "job_state"
 
 
@@ -117,6 +127,14 @@ def test_a_job_with_no_sound_result_fails_and_can_be_retried(
     work()
 
     assert (job(accepted)["state"], job(accepted)["error"]) == ("done", None)
+
+
+def test_a_source_that_was_replaced_is_not_analysed(context, new_clip, work, job):
+    accepted = submit(context, Source.of(clip := new_clip())).model_dump()
+    new_clip().replace(clip)
+    work()
+
+    assert (job(accepted)["state"], job(accepted)["error_code"]) == ("failed", "source_offline")
 
 
 def test_a_fault_in_the_file_fails_the_job_at_once(upload, work, job, services):
@@ -167,7 +185,9 @@ def test_a_worker_given_up_for_lost_cannot_finish_twice(context, upload, work, j
     assert files(context) == ["evidence.gz", "keyframe.jpg", "source.mp4"]
 
 
-def test_progress_shows_and_a_cancel_stops_the_analysis(context, client, upload, work, job, services):
+def test_progress_shows_and_a_cancel_stops_the_analysis(
+    context, client, upload, work, job, services
+):
     def run_until_stopped(progress):
         progress(FACE, 0.5)
         wait_for(lambda: job(accepted)["stages"][FACE]["progress"] == 0.5)
@@ -212,4 +232,6 @@ def test_every_job_ends_once_whatever_is_lost(context, upload, work, job, servic
     assert services.ran.count(CLUSTERING) == 3
     for accepted in jobs:
         assert set(states(job(accepted)).values()) == {"done"}
-        assert context.files.evidence(accepted["video_id"]).models.keys() == set(Stage) - {CLUSTERING}
+        assert context.files.evidence(accepted["video_id"]).models.keys() == set(Stage) - {
+            CLUSTERING
+        }

@@ -26,7 +26,9 @@ def media(tmp_path, monkeypatch):
 @pytest.fixture
 def refer(client):
     def post(path, **fields):
-        return client.post("/identify", json={"source": str(path), **fields}).raise_for_status().json()
+        return (
+            client.post("/identify", json={"source": str(path), **fields}).raise_for_status().json()
+        )
 
     return post
 
@@ -113,7 +115,11 @@ def test_what_is_no_video_is_refused_by_name_and_not_kept(context, client, new_c
         ({"files": {"video": ("a.mp4", bytes(10**5))}}, 413, "named `file`"),
         ({"files": [("file", ("a.mp4", b"a")), ("file", ("b.mp4", b"b"))]}, 422, "one file"),
         ({"content": FILE_PART + b"half", "headers": MULTIPART}, 422, "cut short"),
-        ({"content": b"junk", "headers": {"content-type": "multipart/form-data"}}, 422, "form data"),
+        (
+            {"content": b"junk", "headers": {"content-type": "multipart/form-data"}},
+            422,
+            "form data",
+        ),
     ],
 )
 def test_a_malformed_request_says_what_is_wrong(context, client, request_, status, words):
@@ -136,7 +142,9 @@ def test_a_malformed_request_says_what_is_wrong(context, client, request_, statu
     ],
 )
 def test_a_bad_option_is_refused_before_a_job_exists(context, client, new_clip, field):
-    answer = client.post("/identify", files={"file": ("a.mp4", new_clip().read_bytes())}, data=field)
+    answer = client.post(
+        "/identify", files={"file": ("a.mp4", new_clip().read_bytes())}, data=field
+    )
 
     assert answer.status_code == 422
     assert client.get("/jobs").json()["total"] == 0
@@ -147,7 +155,9 @@ def test_a_bad_option_is_refused_before_a_job_exists(context, client, new_clip, 
     ("setting", "status", "code"),
     [({"max_queued_jobs": 1}, 429, "queue_full"), ({"min_free_mb": 10**12}, 507, "disk_full")],
 )
-def test_a_full_queue_or_disk_answers_before_reading(context, client, upload, setting, status, code):
+def test_a_full_queue_or_disk_answers_before_reading(
+    context, client, upload, setting, status, code
+):
     upload()
     limit(context, **setting)
     read = []
@@ -212,7 +222,9 @@ def test_videos_are_found_by_what_travels_with_them(client, upload):
 
 @on_both_databases
 def test_a_patch_changes_only_what_it_names(client, upload, work):
-    accepted = upload(title="News", collection="news", external_id="a", start_timecode="10:00:00:00")
+    accepted = upload(
+        title="News", collection="news", external_id="a", start_timecode="10:00:00:00"
+    )
     address = f"/videos/{accepted['video_id']}"
     work()
 
