@@ -48,7 +48,7 @@ def stalled():
             with suppress(OSError), ExitStack() as stack:
                 stack.callback(aside.replace, path)
                 os.set_blocking(pipe := os.open(path, os.O_WRONLY | os.O_NONBLOCK), True)
-                with open(pipe, "wb") as waiting_reader:
+                with os.fdopen(pipe, "wb") as waiting_reader:
                     waiting_reader.write(aside.read_bytes())
 
     return stall

@@ -16,7 +16,6 @@ from tests.archive.servers import free_port, need
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.schema import all_tables
 from whowhere_core.archive.settings import ArchiveSettings
-from whowhere_core.jobs.intake import submit
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.media.probe import probe
 from whowhere_core.video import Source
@@ -84,6 +83,17 @@ def test_an_archive_moves_whole_and_goes_on_working(
 
         address = f"{bucket}/archive/videos/{added['video_id']}/source.mp4"
         assert probe(Source.of(address)).duration_ms == 2400
-        assert submit(moved, Source.of(address)).video_id == added["video_id"]
         api.delete(f"/videos/{added['video_id']}").raise_for_status()
         assert not any(added["video_id"] in key for key in moved.files)
+
+
+def test_a_video_on_s3_is_indexed_where_it_lies(context, client, work, bucket, new_clip):
+    fsspec.filesystem("s3").put_file(str(new_clip()), address := f"{bucket}/tapes/news 1.mp4")
+    # In a process of its own, whose prober knows the mock's address.
+    script = "import sys, whowhere; whowhere.Archive(sys.argv[1]).submit(sys.argv[2])"
+    subprocess.run([sys.executable, "-c", script, context.settings.archive, address], check=True)
+    work()
+
+    (video,) = client.get("/videos").json()["results"]
+    assert (video["source"], video["info"]["filename"]) == (address, "news 1.mp4")
+    assert video["indexed_at"]
