@@ -11,13 +11,14 @@ import uvicorn
 from whowhere_core.access.keys import key_for_first_start
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.errors import UnavailableError
+from whowhere_core.ingest.watch import watch_forever
 from whowhere_core.jobs.loops import Loop, running
 from whowhere_core.jobs.prober import start_prober
 from whowhere_core.webhooks.delivery import deliver_forever
 from whowhere_gateway.app import create_app
 from whowhere_gateway.uploads import drop_abandoned_uploads
 
-_LOOPS = (deliver_forever, drop_abandoned_uploads)
+_LOOPS = (deliver_forever, watch_forever, drop_abandoned_uploads)
 
 
 def serve(context: ArchiveContext, host: str, port: int, loops: Iterable[Loop]) -> None:

@@ -1,7 +1,6 @@
 """API keys, the browsers signed in with them, and the audit log."""
 
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
@@ -43,4 +42,5 @@ class AuditEntry(Base):
     action: Mapped[str]
     request: Mapped[str]
     outcome: Mapped[str]
-    subjects: Mapped[dict[str, Any]]
+    subjects: Mapped[str]
+    """Ids, between spaces."""

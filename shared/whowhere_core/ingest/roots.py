@@ -25,7 +25,7 @@ class IngestSettings(EnvironmentSettings):
     """Folders and `s3://` prefixes, between commas, from which the API may read a `source`."""
     watch_dir: Path | None = None
     """A folder whose videos the server indexes, each once it is complete."""
-    watch_settle_seconds: float = 30
+    watch_settle_s: float = 30
     """How long a file in the watch folder must stay unchanged to count as complete."""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from threading import Event
 
+import httpx2
 from sqlalchemy import delete, select, update
 from sqlalchemy.exc import OperationalError
 
@@ -50,16 +51,19 @@ def deliver_due(database: Database, stop: Event, clock: Callable[[], datetime] =
     due = select(Message.id).where(Message.endpoint_id == Endpoint.id, Message.due_at <= clock())
     with database.read() as session:
         endpoints = session.scalars(select(Endpoint).where(due.exists())).all()
+    if not endpoints:
+        return 0
     delivered = 0
-    for endpoint in endpoints:
-        for _ in range(_MESSAGES_A_TURN):
-            if stop.is_set() or not (message := _claim(database, endpoint, clock())):
-                break
-            error = _send(endpoint, message)
-            _settle(database, message, error, clock())
-            if error:
-                break
-            delivered += 1
+    with httpx2.Client(timeout=_TIMEOUT_S) as client:
+        for endpoint in endpoints:
+            for _ in range(_MESSAGES_A_TURN):
+                if stop.is_set() or not (message := _claim(database, endpoint, clock())):
+                    break
+                error = _send(client, endpoint, message)
+                _settle(database, message, error, clock())
+                if error:
+                    break
+                delivered += 1
     return delivered
 
 
@@ -71,10 +75,8 @@ def _claim(database: Database, endpoint: Endpoint, at: datetime) -> Message | No
         return message
 
 
-def _send(endpoint: Endpoint, message: Message) -> str | None:
+def _send(client: httpx2.Client, endpoint: Endpoint, message: Message) -> str | None:
     """Gives the reason if it did not arrive. A redirect is not followed, nor the answer read."""
-    import httpx2  # Most servers never send one.
-
     message_id, timestamp = f"msg_{message.id}", int(now().timestamp())
     key = b64decode(endpoint.secret.removeprefix(SECRET_PREFIX))
     signature = hmac.digest(key, f"{message_id}.{timestamp}.{message.body}".encode(), "sha256")
@@ -86,9 +88,7 @@ def _send(endpoint: Endpoint, message: Message) -> str | None:
         "webhook-signature": f"v1,{b64encode(signature).decode()}",
     }
     try:
-        with httpx2.stream(
-            "POST", endpoint.url, content=message.body, headers=headers, timeout=_TIMEOUT_S
-        ) as response:
+        with client.stream("POST", endpoint.url, content=message.body, headers=headers) as response:
             return None if response.is_success else f"It answered {response.status_code}."
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         return f"{type(error).__name__}: {error}"

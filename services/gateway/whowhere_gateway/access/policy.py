@@ -7,7 +7,7 @@ from whowhere_core.access.keys import Role
 SAFE_METHODS = ("GET", "HEAD")
 
 _RULES = [
-    (r"(GET|HEAD) /(static/.*|favicon\.ico|openapi\.json|health(/ready)?|ready)?", None),
+    (r"(GET|HEAD) /(static/.*|favicon\.ico|docs(/.*)?|openapi\.json|health|ready)?", None),
     (r"\w+ /session", None),
     (r"\w+ /(keys|audit|webhooks)(/.*)?", Role.ADMIN),
     (r"DELETE /people/[^/]*/?", Role.ADMIN),

@@ -1,4 +1,4 @@
-"""API keys, the audit log and webhooks."""
+"""API keys, the audit log, webhooks, and the files offered by reference."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -29,7 +29,7 @@ def upgrade() -> None:
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("request", sa.Text(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=False),
-        sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("subjects", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_log")),
     )
     op.create_index(op.f("ix_audit_log_at"), "audit_log", ["at"], unique=False)
@@ -74,3 +74,15 @@ def upgrade() -> None:
         ["endpoint_id", "due_at"],
         unique=False,
     )
+    op.create_table(
+        "seen_files",
+        sa.Column("location_digest", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("details_digest", sa.Text(), nullable=False),
+        sa.Column("video_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_seen_files_video_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("location_digest", name=op.f("pk_seen_files")),
+    )
+    op.create_index(op.f("ix_seen_files_video_id"), "seen_files", ["video_id"], unique=False)
