@@ -31,3 +31,8 @@ def in_one_row(one: Box, other: Box) -> bool:
 def gap_between(one: Box, other: Box) -> float:
     """From side to side. It is negative where they overlap."""
     return max(one.left, other.left) - min(one.right, other.right)
+
+
+def continues(one: Box, other: Box, aspect: float) -> bool:
+    """Whether no more than a space parts them, in a picture `aspect` times as wide as high."""
+    return in_one_row(one, other) and gap_between(one, other) * aspect < 0.25 * one.height

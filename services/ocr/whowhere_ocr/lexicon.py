@@ -56,6 +56,7 @@ class Lexicon:
             self._hashes = np.cumsum(table["hash_steps"], dtype=np.uint32)
             self._columns = table["columns"]
             self._spelling = table["spelling"].astype(np.float32)
+            self._accented: str = table["accented"].tobytes().decode()
 
     def listed(self, text: str) -> Entry:
         """Zero wherever the sources do not have the text."""
@@ -74,6 +75,13 @@ class Lexicon:
             given=entry.given + exp(unlisted + like_a_name / 2 - log(5)),
             family=entry.family + exp(unlisted + like_a_name / 2 + log(2)),
             word=entry.word + exp(unlisted - like_a_name / 2),
+        )
+
+    def spellings(self, word: str) -> list[str]:
+        """The known forms of a name that someone writes with accents, in lower case."""
+        at = self._accented.find(f"\n{key_of(word)} ")
+        return (
+            self._accented[at : self._accented.index("\n", at + 1)].split()[1:] if at >= 0 else []
         )
 
 

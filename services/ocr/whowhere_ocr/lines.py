@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from whowhere_core.evidence.text import ScreenText
-from whowhere_core.media.frame import Frame
+from whowhere_core.media.frame import Frame, Size
 from whowhere_core.values import Box, Pixels
+from whowhere_ocr.boxes import around, continues, gap_between, in_one_row, joined
 from whowhere_ocr.edges import Imprint, StillEdges
+from whowhere_ocr.mending import mended
 from whowhere_ocr.paddle import DETECTOR_STRIDE, LINE_HEIGHT, LineDetector
+from whowhere_ocr.proofing import proofread
 from whowhere_ocr.voting import Reading, vote
 
 Reader = Callable[[Sequence[Pixels]], list[Reading]]
@@ -18,9 +21,16 @@ _DETECTOR_ZOOM = 1.25
 _MARGIN = 8
 """Pixels of the edge map that the detector sees around a region."""
 _REREAD_MS = 600
-_STRETCHES = (1.0, 1.35, 1.15)
-"""How much wider than life a line is drawn for each reading. Narrow type loses its spaces."""
-_LEGIBLE = 0.75
+_LOOKS = ((1.0, 0.0), (1.35, 0.12), (1.1, 0.06))
+"""For each reading, how much wider than life the line is drawn, and how much room is added above.
+
+Narrow type loses its spaces, and capitals their accents.
+"""
+_WIDEST = 40 * LINE_HEIGHT
+_LEGIBLE, _SURE = 0.75, 0.97
+_PIXELS_A_MS, _PIXELS_IN_HAND = 100, 3_000_000
+"""What the networks may be given. Beyond it, a busy picture is looked at less often."""
+_BUSY_LOOK_MS = 1000
 
 
 @dataclass(slots=True)
@@ -29,31 +39,28 @@ class _Track:
     imprint: Imprint
     start_ms: int
     seen_ms: int
-    read_ms: int = 0
+    read_at_ms: int | None = 0
+    check_at_ms: int | None = None
     looks: int = 0
     readings: list[Reading] = field(default_factory=list)
 
-    def wants_reading(self, time_ms: int) -> bool:
-        if not self.looks:
-            return True
-        if self.looks == len(_STRETCHES) or time_ms < self.read_ms + _REREAD_MS:
-            return False
-        if self.looks > 1:
-            return len({reading.text for reading in self.readings}) > 1
-        return any(
-            len(reading.text) > 5 and reading.certainty > 0.6 and min(reading.certainties) < 0.9
-            for reading in self.readings
-        )
+    def is_in_doubt(self) -> bool:
+        if self.looks == 1:
+            return any(min(reading.certainties, default=1) < _SURE for reading in self.readings)
+        return self.looks < len(_LOOKS) and len({seen.text for seen in self.readings}) > 1
 
 
 class LineTracker:
-    """One pass over one video."""
+    """One pass over one video. A line is read again only if its text `matters`."""
 
-    def __init__(self, detector: LineDetector, readers: Sequence[Reader]) -> None:
-        self._detector, self._readers = detector, readers
+    def __init__(
+        self, detector: LineDetector, readers: Sequence[Reader], matters: Callable[[str], bool]
+    ) -> None:
+        self._detector, self._readers, self._matters = detector, readers, matters
         self._edges: StillEdges | None = None
         self._sampled: Frame | None = None
-        self._next_ms = 0
+        self._next_ms = self._looked_ms = 0
+        self._allowance = _PIXELS_IN_HAND
         self._tracks: list[_Track] = []
         self._lines: list[ScreenText] = []
 
@@ -66,7 +73,12 @@ class LineTracker:
         self._sampled = frame
         self._edges.add(frame)
         self._follow(self._edges, frame.time_ms)
-        if self._edges.is_ready:
+        waited_ms = frame.time_ms - self._looked_ms
+        if self._edges.is_ready and (self._allowance > 0 or waited_ms >= _BUSY_LOOK_MS):
+            self._allowance = min(
+                _PIXELS_IN_HAND, max(0, self._allowance) + waited_ms * _PIXELS_A_MS
+            )
+            self._looked_ms = frame.time_ms
             self._look(self._edges, frame)
 
     def finish(self, end_ms: int) -> list[ScreenText]:
@@ -74,7 +86,7 @@ class LineTracker:
             self._look(self._edges, self._sampled)
         for track in self._tracks:
             self._close(track, end_ms)
-        return sorted(self._lines, key=lambda line: (line.start_ms, line.box.top, line.box.left))
+        return mended(self._lines)
 
     def _follow(self, edges: StillEdges, time_ms: int) -> None:
         for track in list(self._tracks):
@@ -90,20 +102,40 @@ class LineTracker:
         if reading.certainty >= _LEGIBLE and len(reading.text) > 1:
             box = track.box.clipped()
             self._lines.append(
-                ScreenText(start_ms=track.start_ms, end_ms=end_ms, text=reading.text, box=box)
+                ScreenText(start_ms=track.start_ms, end_ms=end_ms, text=proofread(reading), box=box)
             )
 
     def _look(self, edges: StillEdges, frame: Frame) -> None:
-        regions = edges.new_regions()
-        for crop in _crops(regions, edges.size):
-            for box in self._detect(frame, crop, edges.size):
+        for track in self._tracks:
+            if track.check_at_ms is not None and track.check_at_ms <= frame.time_ms:
+                # The last letter to be wiped on is too little to draw a look by itself.
+                track.check_at_ms = None
+                edges.forget(track.box)
+        if regions := edges.new_regions():
+            crops = joined((self._crop(region, edges.size) for region in regions), Box.shared_area)
+            found = [box for crop in crops for box in self._detect(frame, crop, edges.size)]
+            aspect = edges.size[0] / edges.size[1]
+            for box in joined(found, lambda one, other: continues(one, other, aspect)):
                 self._open(edges, box)
-        for region in regions:
-            edges.mark_known(region)
-        if due := [track for track in self._tracks if track.wants_reading(frame.time_ms)]:
+            for region in regions:
+                edges.mark_known(region)
+        if due := [
+            track
+            for track in self._tracks
+            if track.read_at_ms is not None and track.read_at_ms <= frame.time_ms
+        ]:
             self._read(frame, due)
 
-    def _detect(self, frame: Frame, crop: Box, size: tuple[int, int]) -> list[Box]:
+    def _crop(self, region: Box, size: Size) -> Box:
+        """The region with a margin, and with any line of which it may be a late part."""
+        x, y = _MARGIN / size[0], _MARGIN / size[1]
+        for track in self._tracks:
+            level = region.top < track.box.centre[1] < region.bottom
+            if level and gap_between(region, track.box) < 2 * x:
+                region = around(region, track.box)
+        return Box(region.left - 2 * x, region.top - y, region.right + 2 * x, region.bottom + y)
+
+    def _detect(self, frame: Frame, crop: Box, size: Size, *, may_widen: bool = True) -> list[Box]:
         width, height = (
             ceil(share * side * _DETECTOR_ZOOM / DETECTOR_STRIDE) * DETECTOR_STRIDE
             for share, side in zip((crop.width, crop.height), size, strict=True)
@@ -111,14 +143,29 @@ class LineTracker:
         across, down = width / _DETECTOR_ZOOM / size[0], height / _DETECTOR_ZOOM / size[1]
         x, y = crop.centre[0] - across / 2, crop.centre[1] - down / 2
         picture = frame.bgr((width, height), Box(x, y, x + across, y + down), still=True)
-        return [
-            Box(x + left * across, y + top * down, x + right * across, y + bottom * down)
-            for left, top, right, bottom in self._detector.find(picture)
-            if top > -0.04 and bottom < 1.04
-        ]
+        self._allowance -= width * height
+        lines = []
+        for left, top, right, bottom in self._detector.find(picture):
+            if top < -0.04 or bottom > 1.04:
+                continue  # Only a sliver of it is in the crop.
+            line = Box(x + left * across, y + top * down, x + right * across, y + bottom * down)
+            cut_left, cut_right = left < 0.01 and x > 0, right > 0.99 and x + across < 1
+            if (cut_left or cut_right) and may_widen:
+                reach = line.height / 3
+                wider = Box(
+                    0 if cut_left else x,
+                    line.top - reach,
+                    1 if cut_right else x + across,
+                    line.bottom + reach,
+                )
+                whole = self._detect(frame, wider, size, may_widen=False)
+                lines += [other for other in whole if other.shared_area(line)]
+            else:
+                lines.append(line)
+        return lines
 
     def _open(self, edges: StillEdges, box: Box) -> None:
-        if any(track.box.shared_area(box) > 0.6 * box.area for track in self._tracks):
+        if any(_covers(track.box, box) for track in self._tracks):
             return
         if (imprint := edges.imprint(box)) is None:
             return
@@ -128,31 +175,42 @@ class LineTracker:
                 start_ms = (start_ms + time_ms) // 2
                 break
             start_ms = time_ms
+        # Text that is wiped or typed on is first found in part.
+        for part in [track for track in self._tracks if _is_part(track.box, box)]:
+            self._tracks.remove(part)
+            if start_ms - part.start_ms < _BUSY_LOOK_MS:
+                start_ms = min(start_ms, part.start_ms)
+            else:
+                self._close(part, start_ms)
         self._tracks.append(_Track(box, imprint, start_ms, now_ms))
         edges.mark_known(box)
 
     def _read(self, frame: Frame, tracks: list[_Track]) -> None:
         pictures = []
         for track in tracks:
-            shape = track.box.width * frame.size[0] / (track.box.height * frame.size[1])
-            width = ceil(shape * _STRETCHES[track.looks] * LINE_HEIGHT / 8) * 8
-            pictures.append(frame.bgr((width, LINE_HEIGHT), track.box, still=True))
-            track.looks, track.read_ms = track.looks + 1, frame.time_ms
+            stretch, headroom = _LOOKS[track.looks]
+            left, top, right, bottom = track.box
+            room = headroom * track.box.height
+            box = Box(left, top - room, right, bottom + room / 2)
+            shape = stretch * box.width * frame.size[0] / (box.height * frame.size[1])
+            width = min(_WIDEST, ceil(shape * LINE_HEIGHT / 8) * 8)
+            pictures.append(frame.bgr((width, LINE_HEIGHT), box, still=True))
+            self._allowance -= 4 * width * LINE_HEIGHT  # A pixel costs more to read than to search.
         for read in self._readers:
             for track, reading in zip(tracks, read(pictures), strict=True):
                 track.readings.append(reading)
+        for track in tracks:
+            track.looks += 1
+            matters, later_ms = self._matters(vote(track.readings).text), frame.time_ms + _REREAD_MS
+            track.read_at_ms = later_ms if matters and track.is_in_doubt() else None
+            if matters and track.looks == 1:
+                track.check_at_ms = later_ms
 
 
-def _crops(regions: list[Box], size: tuple[int, int]) -> list[Box]:
-    """The regions with a margin, joined where they then meet."""
-    x, y = _MARGIN / size[0], _MARGIN / size[1]
-    waiting = [Box(box.left - x, box.top - y, box.right + x, box.bottom + y) for box in regions]
-    crops: list[Box] = []
-    while waiting:
-        box = waiting.pop()
-        if met := next((crop for crop in crops if crop.shared_area(box)), None):
-            crops.remove(met)
-            waiting.append(Box(*map(min, box[:2], met[:2]), *map(max, box[2:], met[2:])))
-        else:
-            crops.append(box)
-    return crops
+def _covers(known: Box, found: Box) -> bool:
+    return known.shared_area(found) > 0.5 * found.area and not _is_part(known, found)
+
+
+def _is_part(known: Box, found: Box) -> bool:
+    is_longer = found.width - known.width > 0.25 * known.height
+    return is_longer and in_one_row(known, found) and known.shared_area(found) > 0.6 * known.area

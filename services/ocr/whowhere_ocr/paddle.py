@@ -14,6 +14,10 @@ from whowhere_ocr.voting import Reading
 LINE_HEIGHT = 48
 DETECTOR_STRIDE = 32
 _GPU_BATCH = 16
+_SPACE_FAVOUR = 10
+"""The network learnt mostly from Chinese, and is slow to see a space."""
+_WIDE_GAP = 3.4
+"""In characters. Such a gap parts a name from a role, often round a rule too thin to be read."""
 
 
 def _model_file(kind: str) -> Path:
@@ -69,10 +73,16 @@ class LineReader:
 
     def _decode(self, steps: Floats) -> Reading:
         """Greedy CTC decoding of one distribution over the alphabet for each step."""
+        steps[:, -1] *= _SPACE_FAVOUR
         best = steps.argmax(axis=1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
-        peaks = np.maximum.reduceat(steps[np.arange(len(best)), best], starts)
-        return Reading.of(
-            (self._alphabet[code], float(peak))
-            for code, peak in zip(best[starts], peaks, strict=True)
-        )
+        peaks = np.maximum.reduceat(steps[np.arange(len(best)), best], starts).clip(max=1)
+        characters = [self._alphabet[code] for code in best[starts]]
+        inked = [place for place, character in enumerate(characters) if character.strip()]
+        if len(inked) > 4:
+            gaps = np.diff(starts[inked])
+            for gap in np.flatnonzero(gaps > max(6, _WIDE_GAP * np.median(gaps))):
+                before, after = characters[inked[gap]], characters[inked[gap + 1]]
+                if before.isalnum() and after.isalnum():
+                    characters[inked[gap]] += " | "
+        return Reading.of(zip(characters, peaks.tolist(), strict=True))

@@ -91,7 +91,7 @@ def _odds(word: str, part: Literal["given", "family"]) -> _Odds:
         lenient = max(strict, (strict + log(share / 2e-5)) / 2)
     elif not (listed.given or listed.family):
         # Family names are without number, but so are the words of languages that we lack.
-        strict, lenient = min(0, strict - 0.5), strict if listed.word > 1e-6 else max(0, strict)
+        strict, lenient = min(0, strict - 0.5), strict if listed.word else max(0, strict)
     is_other = key_of(word) in NOT_NAMES or re.search("['’][sS]$", word) or is_role_word(word)
     most = -4 if is_other else _MOST_FOR_A_WORD
     return _Odds(min(strict, most), min(lenient, most))
@@ -119,7 +119,7 @@ def _han_score(text: str) -> float:
     if lexicon.listed(text).word:
         return NEVER
     scores = [
-        2 + 2 * bool(rest.given) - 5 * bool(rest.word and len(text) - cut > 1)
+        2 + 2 * bool(rest.given) - 5 * (rest.word > rest.given and len(text) - cut > 1)
         for cut in (1, 2, 3)
         if 0 < len(text) - cut <= min(3, cut + 1) and lexicon.listed(text[:cut]).family
         for rest in [lexicon.listed(text[cut:])]

@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"\s*([|¦•·▪■●►▶>/\\–—:;,，、]+|(?<=
 _ASIDE = re.compile(r"\s*[(\[][^)\]]*[)\]]?|(?<=\w)\s+[\"“«][^\"”»]{1,14}[\"”»](?=\s+\w)")
 """A party in brackets, or a nickname in the midst of a name."""
 _US_PARTY = re.compile(r"\b[DRI]\s?[-–]\s?[A-Z][A-Za-z.]+( [A-Z][A-Za-z]+)?$")
-_DECORATION = " *★☆▲▼◆♦_~=+<«»"
+_DECORATION = " …*★☆▲▼◆♦_~=+<«»"
 _LONGEST_ROLE = 9
 _LISTED_NAME = 6.0
 _SUREST_WORDS = 5.0
@@ -116,7 +116,7 @@ def _in_part(words: list[str], names: NameList) -> Iterator[Strap]:
 
 def _best_spacing(words: list[str], names: NameList) -> tuple[str, float]:
     if len(words) == 1:
-        words, doubt = respaced(words[0]), 2
+        words, doubt = respaced(words[0]), 1
     else:
         doubt = 0
     score = name_score(words)

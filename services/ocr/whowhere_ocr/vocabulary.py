@@ -53,7 +53,9 @@ ROLE = re.compile(
       |[ck]orrespond|correspons|corrispond|report(er|ing)|journalist|giornalist|periodist|jornalist
       |dziennikar|spokes|sprecher|found(er|ing)|fonda(teur|trice|tore)|fundador|vorsitzend|leiter
       |leder|fuhrer|meister|forsker|forskare|johtaja|olog|onomist|caster)\w{0,4}
-    | spokes\w+|\w{4,}(ists?|ist[aei]|istin|icians?|chef(in)?|sjef)""",
+    | spokes\w+|\w{4,}(ists?|ist[aei]|istin|icians?|chef(in)?|sjef)
+    | \w*(教授|记者|記者|主任|主持人|[部市局校社会院所][长長])
+    | \w*(首相|大臣|知事|代表|专家|律师|弁護士)""",
     re.VERBOSE,
 )
 PLACE_OR_BODY = _words(

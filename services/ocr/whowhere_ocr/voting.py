@@ -7,8 +7,6 @@ from typing import Self
 
 from rapidfuzz.distance import Levenshtein
 
-from whowhere_core.names import fold
-
 _UNSEEN = 0.6
 """The vote of a reading that has nothing where another has a character."""
 
@@ -59,7 +57,7 @@ def vote(readings: Sequence[Reading]) -> Reading:
 def _winner(slot: dict[str, list[float]], voters: int) -> tuple[str, float]:
     def weight(character: str) -> float:
         # Spaces and accents are dropped far more often than they are imagined.
-        easily_lost = character == " " or fold(character) not in ("", character.lower())
+        easily_lost = character == " " or "À" <= character <= "ɏ"
         return sum(slot[character]) * (2 if easily_lost else 1)
 
     best = max(slot, key=weight)
