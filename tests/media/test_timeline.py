@@ -190,6 +190,33 @@ def test_sound_that_starts_late_or_pauses_stays_in_step(tmp_path):
     assert beep_starts_ms(samples) == approx([1000, 3000], abs=IN_STEP_MS)
 
 
+@pytest.mark.parametrize("kind", ["audio", "video"])
+def test_a_track_that_pauses_while_another_plays_on_is_no_splice(tmp_path, kind):
+    def with_a_pause(packet):
+        paused = packet.stream.type == kind and 0.9 < packet.pts * packet.time_base < 12.9
+        return None if paused else packet
+
+    whole = make(tmp_path / "a.mkv", 14, [sound(beeps(14))], options={"g": "1", "bf": "0"})
+    path = remux(whole, tmp_path / "a.ts", with_a_pause)
+
+    frames, end_ms, warnings = watch(path)
+
+    assert (frames[-1].time_ms, end_ms, warnings) == (13_960, 14_000, [])
+    assert beep_starts_ms(listen(path)[1])[-1] == approx(13_000, abs=IN_STEP_MS)
+
+
+def test_lost_signal_leaves_its_gap_and_a_warning(tmp_path):
+    path = make(tmp_path / "a.ts", 6, [sound(beeps(6))], codec="libx265")
+    data = path.read_bytes()
+    third = len(data) // 3 // TS_PACKET * TS_PACKET
+    path.write_bytes(data[:third] + data[2 * third :])
+
+    _, end_ms, warnings = watch(path)
+
+    assert (end_ms, len(warnings)) == (6000, 1)
+    assert beep_starts_ms(listen(path)[1])[-1] == approx(5000, abs=IN_STEP_MS)
+
+
 def test_sound_from_long_before_the_picture_is_dropped(tmp_path):
     def without_early_frames(packet):
         early = packet.stream.type == "video" and packet.pts * packet.time_base < 7.45

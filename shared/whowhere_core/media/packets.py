@@ -8,9 +8,8 @@ from av.stream import Discard, Stream
 
 from whowhere_core.media.container import Media, SourceOfflineError, TruncatedVideoError
 
-# A step outside these is another recording's clock. A smaller gap is lost signal, and is kept.
 _LONGEST_GAP_S = 10.0
-_LONGEST_STEP_BACK_S = 0.3
+"""A longer step, or one back, is another recording's clock. A shorter is lost signal, and kept."""
 _NOTICEABLE_GAP_S = 0.3
 _LARGEST_PADDING_BYTES = 4096
 
@@ -35,11 +34,8 @@ class Clock:
             self._latest[track] = start, start
         before, last = self._latest[track]
         stretch = last.stretch
-        if not -_LONGEST_STEP_BACK_S < self._step_s(last, stamp_s) < _LONGEST_GAP_S:
-            if 0 <= self._step_s(before, stamp_s) < _NOTICEABLE_GAP_S:
-                stretch = before.stretch  # It was the last packet's stamp that was wrong.
-            else:
-                stretch = self._stretch_after_jump(stretch, last.expected_s - stamp_s)
+        if abs(self._step_s(last, stamp_s)) > _NOTICEABLE_GAP_S:
+            stretch = self._stretch_after_step(before, last, stamp_s)
         offset_s = self._offsets_s[stretch]
         self._latest[track] = last, _Position(stretch, stamp_s + offset_s + length_s)
         return offset_s
@@ -47,14 +43,19 @@ class Clock:
     def _step_s(self, position: _Position, stamp_s: float) -> float:
         return stamp_s + self._offsets_s[position.stretch] - position.expected_s
 
-    def _stretch_after_jump(self, stretch: int, seamless_s: float) -> int:
-        later = range(stretch + 1, len(self._offsets_s))
-        miss_s, nearest = min(
-            ((abs(self._offsets_s[n] - seamless_s), n) for n in later), default=(_LONGEST_GAP_S, 0)
-        )
-        if miss_s < _LONGEST_GAP_S:
-            return nearest  # Another track met this jump first.
-        self._offsets_s.append(seamless_s)
+    def _stretch_after_step(self, before: _Position, last: _Position, stamp_s: float) -> int:
+        if 0 <= self._step_s(before, stamp_s) < _NOTICEABLE_GAP_S:
+            return before.stretch  # It was the last packet's stamp that was wrong.
+        # Another track may have met this jump first, or have played on while this one paused.
+        earliest = last.stretch if self._step_s(last, stamp_s) > 0 else last.stretch + 1
+        steps = [
+            (abs(self._step_s(position, stamp_s)), position.stretch)
+            for _, position in self._latest.values()
+            if position.stretch >= earliest
+        ]
+        if steps and min(steps)[0] < _LONGEST_GAP_S:
+            return min(steps)[1]
+        self._offsets_s.append(last.expected_s - stamp_s)
         return len(self._offsets_s) - 1
 
 
@@ -73,11 +74,11 @@ def read_packets(media: Media, wanted: Stream) -> Iterator["av.Packet[Stream]"]:
         for other in set(media.container.streams) - {wanted}:
             other.discard = Discard.all
     tick_s = {stream.index: float(stream.time_base or 1) for stream in streams}
-    wanted_index, end_s, losses = wanted.index, 0.0, _Losses(constant_flow=may_jump)
+    wanted_index, end_s, losses = wanted.index, 0.0, _Losses(packets_are_whole=not may_jump)
     for packet in _demux(media, streams):
         index, pts, dts = packet.stream_index, packet.pts, packet.dts
         stamp = pts if dts is None else dts
-        losses.count_bytes(packet)
+        losses.look_for_signs(packet)
         if stamp is not None:
             tick = tick_s[index]
             stamp_s, length_s = stamp * tick, (packet.duration or 0) * tick
@@ -117,24 +118,26 @@ def without_spikes(timed: Iterable[tuple[float | None, _T]]) -> Iterator[tuple[f
 class _Losses:
     """Tells lost packets from a variable frame rate, which leaves gaps in time as well."""
 
-    def __init__(self, *, constant_flow: bool) -> None:
-        self._constant_flow = constant_flow
-        self._next_byte: int | None = None
-        self._bytes_skipped = False
+    def __init__(self, *, packets_are_whole: bool) -> None:
+        self._packets_are_whole = packets_are_whole
+        """A broadcast stream scatters each packet's bytes, so there a gap in them says nothing."""
+        self._next_byte = 0
+        self._suspect_packets = 0
         self._next: tuple[float, float] | None = None
 
-    def count_bytes(self, packet: "av.Packet[Stream]") -> None:
-        if (position := packet.pos) is not None:
-            if self._next_byte and position - self._next_byte > _LARGEST_PADDING_BYTES:
-                self._bytes_skipped = True
-            self._next_byte = position + packet.size
+    def look_for_signs(self, packet: "av.Packet[Stream]") -> None:
+        position = (self._packets_are_whole and packet.pos) or self._next_byte
+        skipped = position - self._next_byte if self._next_byte else 0
+        if packet.is_corrupt or skipped > _LARGEST_PADDING_BYTES:
+            self._suspect_packets = 3  # A parser holds a packet back, so the sign may come early.
+        self._next_byte = position + packet.size
 
     def lie_before(self, stamp_s: float, length_s: float, offset_s: float) -> bool:
         expected_s, last_offset_s = self._next or (stamp_s, offset_s)
-        suspect = self._constant_flow or self._bytes_skipped
-        self._next, self._bytes_skipped = (stamp_s + length_s, offset_s), False
-        gap_s = stamp_s - expected_s
-        return suspect and offset_s == last_offset_s and gap_s > max(_NOTICEABLE_GAP_S, length_s)
+        self._next = stamp_s + length_s, offset_s
+        self._suspect_packets -= 1
+        has_gap = stamp_s - expected_s > max(_NOTICEABLE_GAP_S, length_s)
+        return has_gap and offset_s == last_offset_s and self._suspect_packets >= 0
 
 
 def _demux(media: Media, streams: list[Stream]) -> Iterator["av.Packet[Stream]"]:
