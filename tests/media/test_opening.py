@@ -54,6 +54,15 @@ def test_a_broadcast_file_describes_itself(tmp_path):
     assert re.fullmatch("0x060A2B34[0-9A-F]{56}", video.umid)
 
 
+@pytest.mark.parametrize(("name", "codec"), [("a.gxf", "mpeg2video"), ("a.mxf", "libx264")])
+def test_a_decoders_delay_does_not_move_the_timecode(tmp_path, name, codec):
+    path = make(
+        tmp_path / name, 0.4, codec=codec, size=(720, 576), tags={"timecode": "02:00:00:00"}
+    )
+
+    assert probe(source_of(path)).start_timecode == "02:00:00:00"
+
+
 def test_quicktime_keeps_the_reel_on_its_timecode_track(tmp_path):
     def label(stream):
         stream.metadata.update(timecode="01:00:00:00", reel_name="A001")

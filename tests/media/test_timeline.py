@@ -43,6 +43,7 @@ def assert_clean(path, seconds, *, slack_ms=0):
         ("a.mov", "mpeg4", "pcm_s16le"),
         ("a.mkv", "libx264", "libopus"),
         ("a.mxf", "mpeg2video", "pcm_s24le"),
+        ("a.mxf", "libx264", "pcm_s16le"),
         ("a.ts", "libx264", "ac3"),
         ("a.m2ts", "libx264", "ac3"),
         ("a.mpg", "mpeg2video", "mp2"),

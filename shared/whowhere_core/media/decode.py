@@ -20,6 +20,8 @@ from whowhere_core.values import Pixels
 
 _PLANAR_8_BIT = {f"yuv{j}{kind}p" for j in ("", "j") for kind in (410, 411, 420, 422, 440, 444)}
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_UNTIMED_FORMATS = ("avi", "gxf", "mxf")
+"""These store no time to show a frame at. FFmpeg's guess may start late, or miss reordering."""
 _WIDEST_PIXEL = 4
 _LONGEST_DECODER_DELAY = 5
 _LARGEST_REPEAT_BYTES = 32
@@ -49,6 +51,8 @@ class PictureReader:
         self._media = media
         self._frame_s = float(1 / frame_rate(media.picture))
         self._reformatter = VideoReformatter()
+        self._is_untimed = media.container.format.name in _UNTIMED_FORMATS
+        self._first_guesses: list[int] = []
         self._damage: list[Span] = []
         self._turn: int | None = None
         self._aspect = Fraction(1)
@@ -78,15 +82,13 @@ class PictureReader:
 
     def __iter__(self) -> Iterator[Frame]:
         tick_s = float(self._media.picture.time_base or 0)
-        # AVI stores no time to show a frame at, and FFmpeg's guess is wrong where frames reorder.
-        is_avi = self._media.container.format.name == "avi"
-        stamped = ((f.dts if is_avi else f.best_effort_timestamp, f) for f in self._decode())
-        timed = ((None if stamp is None else stamp * tick_s, f) for stamp, f in stamped)
+        origin_s: float | None = None
         time_s, time_ms = -self._frame_s, -1
-        for stamp_s, decoded in without_spikes(timed):
-            if not self.end_ms:
-                self.lead_s = stamp_s or 0
-            time_s = time_s + self._frame_s if stamp_s is None else stamp_s - self.lead_s
+        for stamp_s, decoded in without_spikes(self._stamped(tick_s)):
+            if origin_s is None:
+                origin_s = stamp_s or 0
+                self.lead_s = origin_s - max(0, min(self._first_guesses, default=0)) * tick_s
+            time_s = time_s + self._frame_s if stamp_s is None else stamp_s - origin_s
             if round(time_s * 1000) <= time_ms:  # A player would not show it either.
                 if time_ms / 1000 - time_s > 1:
                     self._note_damage()
@@ -102,6 +104,16 @@ class PictureReader:
             name = self._media.source.filename
             raise UnreadableVideoError(f"{name} is damaged: none of its frames can be decoded.")
 
+    def _stamped(self, tick_s: float) -> Iterator[tuple[float | None, av.VideoFrame]]:
+        delay: int | None = None
+        for frame in self._decode():
+            stamp = frame.best_effort_timestamp
+            if self._is_untimed:
+                if delay is None:
+                    delay = (frame.dts or stamp or 0) - (stamp or 0)
+                stamp = None if frame.dts is None else frame.dts - delay
+            yield None if stamp is None else stamp * tick_s, frame
+
     def _decode(self) -> Iterator[av.VideoFrame]:
         codec = self._media.picture.codec_context
         codec.options = {"max_pixels": str(MAX_PIXELS)}
@@ -112,6 +124,8 @@ class PictureReader:
         for packet in read_packets(self._media, self._media.picture):
             if (position := packet.pos) is not None:
                 self.fraction_read = min(1, (position + packet.size) / self._media.size_bytes)
+            if self._is_untimed and not self.end_ms and packet.pts is not None:
+                self._first_guesses.append(packet.pts)
             try:
                 frames = codec.decode(packet if packet.size else None)
             except av.FFmpegError:
