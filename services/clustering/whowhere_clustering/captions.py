@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from whowhere_clustering.lips import Overlap, relative_size
+from whowhere_clustering.lips import Overlap
 from whowhere_core.evidence.document import Evidence
 from whowhere_core.evidence.faces import FaceTrack
 from whowhere_core.evidence.speech import SpeechTurn
@@ -50,19 +50,19 @@ def _owners(
     caption: Caption, faces: list[FaceTrack], talking: dict[str, float]
 ) -> dict[str, float]:
     """Faces seen together compete. A caption that outlasts a cut is for the longer-seen face."""
+    # Where no lips say whose it is, a caption is for the face that the picture is composed around.
+    is_anyone_talking = any(score > 0.5 for score in talking.values())
     appeal = {
-        face.id: math.exp(0.8 * max(-3, min(5, talking[face.id])))
+        face.id: math.exp(0.8 * max(-2, min(5, talking[face.id])))
         * _alignment(caption, face)
-        * (0.25 + 0.75 * min(1, face.quality / 0.6))
+        * _prominence(face) ** (0.25 if is_anyone_talking else 1)
         for face in faces
     }
     mass = {}
     for face in faces:
         shown = face.shared_with(caption)
         rivalry = sum(
-            appeal[rival.id]
-            * relative_size(rival, face)
-            * rival.overlap_ms(shown)
+            appeal[rival.id] * rival.overlap_ms(shown)
             / shown.duration_ms
             for rival in faces
         )
@@ -72,9 +72,15 @@ def _owners(
         mass[face.id] = weight * appeal[face.id] / rivalry
     # A reporter's name often runs over pictures of other people, who are small and silent.
     largest = max((face.box.height if face.box else 1 for face in faces), default=0)
-    is_anyone_talking = any(score > 0.5 for score in talking.values())
     nobody = 0.02 if is_anyone_talking else 0.03 + 3 * max(0, 1 - largest / 0.09)
     return {track: share / (sum(mass.values()) + nobody) for track, share in mass.items()}
+
+
+def _prominence(face: FaceTrack) -> float:
+    if face.box is None:
+        return 1
+    is_cut_off = min(face.box.left, 1 - face.box.right, 1 - face.box.bottom) < 0.005
+    return (face.box.height + 0.01) ** 2 * (0.1 + face.quality) ** 3 * (0.3 if is_cut_off else 1)
 
 
 def _alignment(caption: Caption, face: FaceTrack) -> float:

@@ -39,6 +39,11 @@ class Overlap:
         return self.motion + self.synchrony
 
 
+class _Rival(Span):
+    at: int
+    score: float
+
+
 def measure_overlaps(evidence: Evidence) -> list[Overlap]:
     turns = Timeline(evidence.speech_turns or ())
     given = {
@@ -62,27 +67,18 @@ def measure_overlaps(evidence: Evidence) -> list[Overlap]:
 def against_rivals(overlaps: list[Overlap], scores: Iterable[float]) -> list[float]:
     """Each face's log odds of being the talker, when it may be another face or nobody seen."""
     by_turn = defaultdict(list)
-    scored = list(zip(overlaps, scores, strict=True))
-    for overlap, score in scored:
-        by_turn[overlap.turn.id].append((overlap, math.exp(min(score, 20))))
-    results = []
-    for overlap, score in scored:
-        rivalry = sum(
-            weight * relative_size(rival.track, overlap.track) * share
-            for rival, weight in by_turn[overlap.turn.id]
-            if rival is not overlap
-            and (share := rival.span.overlap_ms(overlap.span) / overlap.span.duration_ms) > 0.3
-        )
-        results.append(score - math.log1p(rivalry))
+    for at, (overlap, score) in enumerate(zip(overlaps, scores, strict=True)):
+        by_turn[overlap.turn.id].append(_Rival(start_ms=overlap.span.start_ms, end_ms=overlap.span.end_ms, at=at, score=score))
+    results = [0.0] * len(overlaps)
+    for rivals in map(Timeline, by_turn.values()):
+        for face in rivals:
+            rivalry = sum(
+                math.exp(min(rival.score, 20)) * share
+                for rival in rivals.during(face)
+                if rival is not face and (share := rival.overlap_ms(face) / face.duration_ms) > 0.3
+            )
+            results[face.at] = face.score - math.log1p(rivalry)
     return results
-
-
-def relative_size(track: FaceTrack, other: FaceTrack) -> float:
-    """Cameras favour whoever matters, though two guests' faces may well differ twofold."""
-    if not (track.box and other.box and track.box.height and other.box.height):
-        return 1
-    ratio = math.log(track.box.height / other.box.height)
-    return math.exp(math.copysign(0.3 * abs(ratio) + 2 * max(0, abs(ratio) - 1.2), ratio))
 
 
 def _loudness(envelope: Envelope) -> tuple[Floats, int] | None:

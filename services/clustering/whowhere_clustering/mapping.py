@@ -27,9 +27,10 @@ def map_faces_to_speakers(
 ) -> Links:
     """A must-link where positive, and a cannot-link where negative."""
     links: Links = {}
-    scores = [max(o.motion, -_SILENT_OVER_OWN_VOICE) + o.synchrony for o in overlaps]
+    scores = against_rivals(overlaps, (overlap.score for overlap in overlaps))
     lips: dict[tuple[int, str], list[float]] = defaultdict(list)
-    for overlap, score in zip(overlaps, against_rivals(overlaps, scores), strict=True):
+    for overlap, score in zip(overlaps, scores, strict=True):
+        score += max(0, -overlap.motion - _SILENT_OVER_OWN_VOICE)
         weight = min(1, overlap.span.duration_ms / 1500) * use_lips
         lips[group_of[overlap.track.id], overlap.turn.speaker].append(max(score, -3) * weight)
     for pair, evidence in lips.items():

@@ -40,7 +40,7 @@ def report(
             timecode_in=timecodes.at(span.start_ms) if timecodes else None,
             timecode_out=timecodes.at(span.end_ms) if timecodes else None,
             box=seen.track.box,
-            speaking=None if evidence.speech_turns is None else round(talks, 3),
+            speaking=None if evidence.speech_turns is None else round(min(1, talks), 3),
             confidence=round(chance * (_CARRIED if carried else 1), 3),
             linked_by=("face" if carried else seen.linked_by) if member.naming else None,
             track=None if carried else seen.track.id,

@@ -51,17 +51,17 @@ def resolve(evidence: Evidence, settings: ClusteringSettings | None = None) -> I
 
 
 def _speaking(overlaps: list[Overlap], talking: list[float]) -> dict[str, float]:
-    """For each track, the chance that it talks for a second, or for most of the speech over it."""
+    """For each track, the chance that it speaks a phrase, or most of the speech over it."""
     chances = defaultdict(list)
     for overlap, odds in zip(overlaps, talking, strict=True):
         chances[overlap.track.id].append(
-            (probability(odds), overlap.span.duration_ms, overlap.track)
+            (probability(odds), overlap.span.duration_ms)
         )
     speaking = {}
     for track_id, parts in chances.items():
-        needed_ms = left_ms = min(1500, 0.4 * parts[0][2].duration_ms)
+        needed_ms = left_ms = min(1500, 0.6 * sum(ms for _, ms in parts))
         speaking[track_id] = 0.0
-        for chance, duration_ms, _ in sorted(parts, key=lambda part: -part[0]):
+        for chance, duration_ms in sorted(parts, reverse=True):
             speaking[track_id] += chance * min(duration_ms, left_ms) / needed_ms
             left_ms -= min(duration_ms, left_ms)
     return speaking

@@ -86,7 +86,7 @@ def _is_a_face(track: Track, shot: Span) -> bool:
 def _typical_quality(track: Track) -> float:
     # Not the very best: one frame in which the blur slipped must not vouch for a hidden face.
     return float(
-        np.quantile([portrait.quality for portrait in track.portraits], 0.7, method="lower")
+        np.quantile([portrait.quality for portrait in track.portraits], 0.6, method="lower")
     )
 
 

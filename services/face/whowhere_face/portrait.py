@@ -55,7 +55,7 @@ class Portrait:
         top = box.top - 0.3 * box.height
         bust = Box(x - 1.5 * box.width, top, x + 1.5 * box.width, top + 3.2 * box.height)
         rows_seen = int(min(1, (1 - top) / bust.height) * _BUST_SIZE[1])
-        quality = _quality(cast(Pixels, aligned), face, landmarks, box.height * frame.size[1])
+        quality = _quality(picture, face, landmarks, box.height * frame.size[1])
         return cls(
             frame.time_ms,
             picture,
@@ -77,21 +77,27 @@ def _similarity(landmarks: Floats) -> Floats:
     )
 
 
-def eye_detail(aligned_bgr: Pixels) -> float:
-    """Fine contrast around the eyes, against their brightness. Blur and bars remove it."""
-    gray = cv2.cvtColor(aligned_bgr[36:68, 26:86], cv2.COLOR_BGR2GRAY).astype(np.float32)
-    fine = gray - cv2.GaussianBlur(gray, (9, 9), 2)
-    # The median, because a bar or a blurred patch has a sharp edge of its own.
-    return float(np.median(np.abs(fine[6:-6, 8:-8])) / (gray.mean() + 20))
+def _eye_detail(picture_bgr: Pixels, eyes: Floats) -> float:
+    """Texture around the eyes, against their brightness: 0.04 or so, and under 0.005 if hidden.
+
+    It is the mixed derivative, which is blind to the straight edges of a bar or a mosaic.
+    """
+    detail = 1.0
+    for x, y in eyes.astype(int).clip(16, _SIDE - 16).tolist():
+        patch = cv2.cvtColor(picture_bgr[y - 13 : y + 9, x - 14 : x + 12], cv2.COLOR_BGR2GRAY)
+        smooth = cv2.GaussianBlur(patch.astype(np.float32), (7, 7), 1.2)
+        mixed = np.abs(cv2.Sobel(smooth, -1, 1, 1)[3:-3, 3:-3]).ravel()
+        detail *= np.partition(mixed, mixed.size // 2)[mixed.size // 2] / (cv2.mean(patch)[0] + 20)
+    return float(detail**0.5)
 
 
-def _quality(aligned_bgr: Pixels, face: Detection, landmarks: Floats, height_px: float) -> float:
+def _quality(picture_bgr: Pixels, face: Detection, landmarks: Floats, height_px: float) -> float:
     left_eye, right_eye, nose = landmarks[:3]
     across = right_eye - left_eye
     turned = abs((nose - (left_eye + right_eye) / 2) @ across) / max(1e-6, across @ across)
     return float(
-        np.interp(eye_detail(aligned_bgr), (0.003, 0.009, 0.025), (0, 0.9, 1))
+        np.interp(_eye_detail(picture_bgr, landmarks[:2]), (0.005, 0.015, 0.035), (0, 0.9, 1))
         * np.interp(height_px, (14, 36, 90), (0, 0.85, 1))
-        * np.interp(face.score, (0.5, 0.8, 0.93), (0.4, 0.9, 1))
+        * np.interp(face.score, (0.5, 0.8, 0.9), (0.3, 0.75, 1))
         * np.interp(turned, (0.15, 0.6, 1.3), (1, 0.85, 0.5))
     )

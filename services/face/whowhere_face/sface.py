@@ -12,16 +12,17 @@ from whowhere_face.portrait import Portrait
 
 
 def _prepare(path: Path) -> bytes:
-    from whowhere_core.models.graphs import free_sizes, load_with_float_weights
+    from whowhere_core.models import graphs
 
-    model = load_with_float_weights(path)
-    free_sizes([*model.graph.input, *model.graph.output], 0)
+    model = graphs.load_with_float_weights(path)
+    graphs.prelu_as_convolutions(model)
+    graphs.free_sizes([*model.graph.input, *model.graph.output], 0)
     return bytes(model.SerializeToString())
 
 
 class SFace:
     def __init__(self) -> None:
-        self._session = Session(prepared(fetch(SFACE), "sface-1", _prepare))
+        self._session = Session(prepared(fetch(SFACE), "sface-2", _prepare))
 
     def embed(self, portraits: list[Portrait]) -> Floats:
         """One unit vector each."""

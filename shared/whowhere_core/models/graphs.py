@@ -1,5 +1,6 @@
 """Rewriting a published ONNX graph so that it runs quickly."""
 
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,29 @@ def load_with_float_weights(path: Path) -> onnx.ModelProto:
         )
     )
     return model
+
+
+def prelu_as_convolutions(model: onnx.ModelProto) -> None:
+    """PRelu(x) = a·x + (1 - a)·Relu(x), with each product as a 1 by 1 depthwise convolution.
+
+    ONNX Runtime keeps convolutions in a blocked layout, and would leave it at every PRelu.
+    """
+    graph, make = model.graph, onnx.helper.make_node
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    nodes = []
+    for node in graph.node:
+        if node.op_type != "PRelu":
+            nodes.append(copy(node))
+            continue
+        (x, slope_name), (y,) = node.input, node.output
+        slope = numpy_helper.to_array(weights[slope_name]).reshape(-1, 1, 1, 1)
+        nodes.append(make("Relu", [x], [f"{y}/relu"]))
+        for part, source, factor in (("all", x, slope), ("positive", f"{y}/relu", 1 - slope)):
+            graph.initializer.append(numpy_helper.from_array(factor, f"{y}/{part}/factor"))
+            nodes.append(make("Conv", [source, f"{y}/{part}/factor"], [f"{y}/{part}"], group=len(slope)))
+        nodes.append(make("Add", [f"{y}/all", f"{y}/positive"], [y]))
+    del graph.node[:]
+    graph.node.extend(nodes)
 
 
 def free_sizes(tensors: list[onnx.ValueInfoProto], *axes: int) -> None:
