@@ -62,9 +62,7 @@ def _owners(
     for face in faces:
         shown = face.shared_with(caption)
         rivalry = sum(
-            appeal[rival.id] * rival.overlap_ms(shown)
-            / shown.duration_ms
-            for rival in faces
+            appeal[rival.id] * rival.overlap_ms(shown) / shown.duration_ms for rival in faces
         )
         weight = (shown.duration_ms / caption.duration_ms) ** 2
         weight *= 1.5 if face.start_ms <= caption.start_ms + 500 else 1

@@ -17,7 +17,8 @@ from whowhere_clustering.odds import probability
 _SAME_LABEL_SAME_VOICE = 0.96
 _OTHER_LABEL_OTHER_VOICE = 0.75
 """Lower, because one speaker is split more readily than two are merged."""
-_LEAST_CHANCE = 0.25
+_LEAST_MUST, _LEAST_CANNOT = 0.4, 0.25
+"""Weaker links are left out: being on screen during a voice is not evidence of owning it."""
 _HUBS = 2
 
 KeyT = TypeVar("KeyT", bound=Hashable)
@@ -54,7 +55,7 @@ class Voices:
             scheme_2 = has_other_voice * lacks_this_voice * _OTHER_LABEL_OTHER_VOICE
             scheme_3 = max(0, 2 * lacks_this_voice - 1) * 0.8 if voice in theirs else 0
             against = max(against, mine[voice] * max(scheme_2, scheme_3))
-        return math.log(1 - against) if against > _LEAST_CHANCE else 0
+        return math.log(1 - against) if against > _LEAST_CANNOT else 0
 
 
 def names_of_groups(
@@ -89,7 +90,7 @@ def _share_a_key(chances: Mapping[int, Mapping[KeyT, float]], trust: float) -> d
     for ranked in (sorted(groups, reverse=True) for groups in holders.values()):
         for rank, (hub_chance, hub) in enumerate(ranked[:_HUBS]):
             for chance, group in ranked[rank + 1 :]:
-                if (both := chance * hub_chance * trust) > _LEAST_CHANCE:
+                if (both := chance * hub_chance * trust) > _LEAST_MUST:
                     ratio = math.log1p(both / (1 - both) / probability(STRANGERS))
                     pair = ordered(hub, group)
                     links[pair] = max(links.get(pair, 0), ratio)

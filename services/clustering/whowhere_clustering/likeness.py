@@ -104,7 +104,7 @@ def _silhouette_likeness(one: Floats, others: Floats) -> Floats:
     """Bhattacharyya's coefficient, each colour discounted by its Mahalanobis distance."""
     mass, *place = one.reshape(5, -1)
     worn = mass > 0.002
-    theirs = others.reshape(len(others), 5, -1)[:, :, worn]
+    theirs = others.reshape(-1, 5, len(mass))[:, :, worn]
     mean, variance = np.split(np.array(place)[:, worn], 2)
     distance = ((theirs[:, 1:3] - mean) ** 2 / (theirs[:, 3:] + variance + 1e-3)).sum(axis=1)
     alike: Floats = (np.sqrt(mass[worn] * theirs[:, 0]) * np.exp(-0.25 * distance)).sum(axis=1)

@@ -68,7 +68,9 @@ def against_rivals(overlaps: list[Overlap], scores: Iterable[float]) -> list[flo
     """Each face's log odds of being the talker, when it may be another face or nobody seen."""
     by_turn = defaultdict(list)
     for at, (overlap, score) in enumerate(zip(overlaps, scores, strict=True)):
-        by_turn[overlap.turn.id].append(_Rival(start_ms=overlap.span.start_ms, end_ms=overlap.span.end_ms, at=at, score=score))
+        by_turn[overlap.turn.id].append(
+            _Rival(start_ms=overlap.span.start_ms, end_ms=overlap.span.end_ms, at=at, score=score)
+        )
     results = [0.0] * len(overlaps)
     for rivals in map(Timeline, by_turn.values()):
         for face in rivals:

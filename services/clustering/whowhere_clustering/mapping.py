@@ -49,14 +49,19 @@ def map_faces_to_speakers(
 def weigh_by_presence(
     links: Links, group_of: Mapping[str, int], overlaps: list[Overlap], turns: list[SpeechTurn]
 ) -> Links:
-    """A voice that is heard mostly away from a face, like a narrator's, is less likely its own."""
+    """A voice heard mostly away from a face is a narrator's; one that returns with it, its own."""
     spoken_ms: Counter[str] = Counter()
     for turn in turns:
         spoken_ms[turn.speaker] += turn.duration_ms
-    together_ms: Counter[tuple[int, str]] = Counter()
+    together = defaultdict(list)
     for overlap in overlaps:
-        together_ms[group_of[overlap.track.id], overlap.turn.speaker] += overlap.span.duration_ms
-    return {
-        pair: score + max(-3, 1.3 * math.log(min(1, together_ms[pair] / spoken_ms[pair[1]]) / 0.45))
-        for pair, score in links.items()
-    }
+        together[group_of[overlap.track.id], overlap.turn.speaker].append(overlap)
+    weighed = {}
+    for (group, speaker), score in links.items():
+        times = together[group, speaker]
+        share = min(1, sum(overlap.span.duration_ms for overlap in times) / spoken_ms[speaker])
+        returns = min(len({o.track.id for o in times}), len({o.turn.id for o in times})) - 1
+        weighed[group, speaker] = (
+            score + max(-3, 1.3 * math.log(share / 0.45)) + min(1.5, 0.5 * returns) * share
+        )
+    return weighed

@@ -54,9 +54,7 @@ def _speaking(overlaps: list[Overlap], talking: list[float]) -> dict[str, float]
     """For each track, the chance that it speaks a phrase, or most of the speech over it."""
     chances = defaultdict(list)
     for overlap, odds in zip(overlaps, talking, strict=True):
-        chances[overlap.track.id].append(
-            (probability(odds), overlap.span.duration_ms)
-        )
+        chances[overlap.track.id].append((probability(odds), overlap.span.duration_ms))
     speaking = {}
     for track_id, parts in chances.items():
         needed_ms = left_ms = min(1500, 0.6 * sum(ms for _, ms in parts))

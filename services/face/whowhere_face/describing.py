@@ -1,6 +1,5 @@
 """From a finished track to evidence."""
 
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -14,13 +13,12 @@ from whowhere_face.clothing import describe_clothing
 from whowhere_face.lips import mouth_of
 from whowhere_face.portrait import Portrait
 from whowhere_face.shots import likeness
+from whowhere_face.silhouette import describe_silhouette
 from whowhere_face.tracking import Track
 
 _REACH_MS = 250
 """A face is taken to be there this long before and after its sightings: half a detection step."""
 _REACH_TO_CUT_MS = 900
-
-Silhouette = Callable[[list[Portrait]], Floats]
 
 
 class Embedder(Protocol):
@@ -29,10 +27,10 @@ class Embedder(Protocol):
 
 
 class TrackDescriber:
-    def __init__(
-        self, embedder: Embedder | None, silhouette: Silhouette | None, pictures: Pictures | None
-    ) -> None:
-        self._embedder, self._silhouette, self._pictures = embedder, silhouette, pictures
+    """With no embedder, it describes the upper body and makes no face template."""
+
+    def __init__(self, embedder: Embedder | None, pictures: Pictures | None) -> None:
+        self._embedder, self._pictures = embedder, pictures
         self.described: list[FaceTrack] = []
 
     def add(self, tracks: list[Track], shot: Span) -> None:
@@ -69,7 +67,7 @@ class TrackDescriber:
             embedding=embedding,
             quality=round(_typical_quality(track), 3),
             clothing=describe_clothing(portraits),
-            silhouette=self._silhouette(portraits) if self._silhouette else None,
+            silhouette=None if self._embedder else describe_silhouette(portraits),
             mouth=_mouth(track, span),
             portrait=key,
         )

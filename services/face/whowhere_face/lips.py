@@ -20,7 +20,7 @@ _FACE_HEIGHT = 64
 # Windows as wide as the mouth, on the nose, the upper lip and the lower lip.
 _POINTS = np.array([(SIZE[0] / 2, _MOUTH_Y + y) for y in (-14, -7, 5)], np.float32)
 _WINDOW = (17, 9)
-_MOUTH = np.s_[_MOUTH_Y - 8 : _MOUTH_Y + 12, 13:35]
+MOUTH = np.s_[_MOUTH_Y - 8 : _MOUTH_Y + 12, 13:35]
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03)
 
 Activity = Callable[[Pixels, Pixels], float]
@@ -49,7 +49,7 @@ def mouth_of(samples: list[LipSample], start_ms: int) -> Mouth:
 
 
 def _contrast(patch: Pixels) -> float:
-    mean, deviation = cv2.meanStdDev(patch[_MOUTH])
+    mean, deviation = cv2.meanStdDev(patch[MOUTH])
     return float(deviation[0, 0] / (mean[0, 0] + 1))
 
 

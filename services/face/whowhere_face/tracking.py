@@ -103,8 +103,8 @@ class Tracker:
     def take_before(self, time_ms: int) -> list[Track]:
         """Cut every track at a shot boundary, and hand over the earlier parts."""
         early = [track.split_off(time_ms) for track in self.tracks]
-        self.tracks = [track for track in self.tracks if track.sightings]
-        return [track for track in early if track.sightings]
+        self.tracks = [track for track in self.tracks if track.portraits]
+        return [track for track in early if track.portraits]
 
     def take_ended(self, time_ms: int) -> list[Track]:
         """Hand over the tracks that were already over at that time."""

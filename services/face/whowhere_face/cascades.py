@@ -1,0 +1,47 @@
+"""Frontal and profile cascades, as in the face-naming paper. They come with OpenCV."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from threading import local
+
+import cv2
+import numpy as np
+from cv2.data import haarcascades
+
+from whowhere_core.media.frame import Frame
+from whowhere_core.values import Box, Pixels
+from whowhere_face.detection import Detection, from_square, strongest
+
+_LONGEST_SIDE = 512
+_FRONTAL_FROM_PX, _PROFILE_FROM_PX = 20, 30
+
+
+class Cascades(local):
+    """A cascade keeps scratch space, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self._frontal, self._profile = (
+            cv2.CascadeClassifier(str(Path(haarcascades, f"haarcascade_{name}.xml")))
+            for name in ("frontalface_alt2", "profileface")
+        )
+
+    def detect(self, frame: Frame, longest_side: int) -> list[Detection]:
+        gray = frame.gray(frame.fitted(min(longest_side, _LONGEST_SIDE)))
+        faces = [from_square(*found) for found in _squares(self._frontal, gray, _FRONTAL_FROM_PX)]
+        for square, score in _squares(self._profile, gray, _PROFILE_FROM_PX):
+            faces.append(from_square(square, score - 0.04, turned=-1))
+        # The profile cascade knows only faces that look left.
+        for mirrored, score in _squares(self._profile, gray[:, ::-1].copy(), _PROFILE_FROM_PX):
+            square = mirrored._replace(left=1 - mirrored.right, right=1 - mirrored.left)
+            faces.append(from_square(square, score - 0.04, turned=1))
+        return strongest(faces)
+
+
+def _squares(
+    cascade: cv2.CascadeClassifier, gray: Pixels, least_px: int
+) -> Iterator[tuple[Box, float]]:
+    height, width = gray.shape
+    squares, votes = cascade.detectMultiScale2(gray, 1.18, 1, minSize=(least_px, least_px))
+    for (x, y, w, h), count in zip(squares, votes, strict=True):
+        box = Box(x / width, y / height, (x + w) / width, (y + h) / height)
+        yield Box(*map(float, box)), float(np.interp(count, (2, 5, 12), (0.6, 0.8, 0.93)))
