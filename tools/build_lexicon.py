@@ -157,7 +157,7 @@ def places(sources: Path) -> Shares:
     pairs += [
         (name, town["population"] / 10)
         for town in towns
-        if town["population"] > 500_000
+        if town["population"] > 100_000
         for name in town["alternatenames"]
         if READABLE.fullmatch(name.lower())
     ]

@@ -1,16 +1,21 @@
 """An archive's own list of names, to which the names read on screen are snapped."""
 
+import json
 import re
+import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
+from whowhere_core.models.files import prepared
 from whowhere_core.namefile import Authority, NameListError, read_name_file
 from whowhere_core.names import fold
 from whowhere_core.settings import Settings
 
-__all__ = ["Authority", "NameList", "NameListError", "load_name_list"]
+__all__ = ["Authority", "NameList", "NameListError", "index_of", "load_name_list"]
 
 _TWINS = {"i": "l", "l": "i", "1": "il", "0": "o", "5": "s", "8": "b"}
 _TWIN_PAIRS = {"rn": "m", "m": "rn", "vv": "w", "cl": "d"}
@@ -18,6 +23,7 @@ _TWIN_PAIRS = {"rn": "m", "m": "rn", "vv": "w", "cl": "d"}
 _LOOKALIKES = ("ce", "ef", "cg", "oqd", "uv", "hn", "tlif")
 """Letters that blur confuses. They can also make another real name."""
 _LONG_WORD = 8
+_WORTH_KEEPING_BYTES = 500_000
 
 
 class _Letters(dict[int, str]):
@@ -37,15 +43,12 @@ def _key(name: str) -> str:
 
 
 class NameList:
-    def __init__(self, people: Iterable[tuple[Authority, list[str]]] = ()) -> None:
-        self._named: dict[str, tuple[Authority, ...]] = {}
-        for person, aliases in people:
-            for key in {_key(name) for name in (person.name, *aliases)} - {""}:
-                if person not in (known := self._named.get(key, ())):
-                    self._named[key] = (*known, person)
+    """It is held as an SQLite index, which is small in memory and quick to load again."""
 
-    def __bool__(self) -> bool:
-        return bool(self._named)
+    def __init__(self, index: bytes | None = None) -> None:
+        self._index = sqlite3.connect(":memory:", check_same_thread=False)
+        self._index.deserialize(index or index_of(()))
+        self._lock = Lock()
 
     def match(self, name: str) -> Authority | None:
         """The one person whom this name, or a misreading of theirs, can mean.
@@ -54,9 +57,30 @@ class NameList:
         """
         words = name.split()
         for keys in ([_key(name)], _misread_as(words), [_key("".join(words[1:] + words[:1]))]):
-            if people := {person for key in keys for person in self._named.get(key, ())}:
+            if people := self._named(keys):
                 return _only(people, name)
         return None
+
+    def _named(self, keys: Iterable[str]) -> set[Authority]:
+        query = "SELECT name, id FROM names WHERE key IN (SELECT value FROM json_each(?))"
+        with self._lock:
+            return set(map(Authority._make, self._index.execute(query, [json.dumps([*keys])])))
+
+
+def index_of(people: Iterable[tuple[Authority, list[str]]]) -> bytes:
+    """From each person and their aliases."""
+    rows = (
+        (key, *person)
+        for person, aliases in people
+        for name in (person.name, *aliases)
+        if (key := _key(name))
+    )
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE TABLE names (key TEXT, name TEXT, id TEXT)")
+        index.executemany("INSERT INTO names VALUES (?, ?, ?)", rows)
+        index.execute("CREATE INDEX by_key ON names (key)")
+        index.commit()
+        return index.serialize()
 
 
 def _only(people: set[Authority], name: str) -> Authority | None:
@@ -100,13 +124,18 @@ def load_name_list() -> NameList:
         return NameList()
     try:
         status = path.stat()
-        return _load(path, (status.st_mtime_ns, status.st_size))
     except OSError as error:
         raise NameListError(
             f"The name list {path} cannot be read ({error.strerror}). Check WHOWHERE_NAME_LIST."
         ) from error
+    return _load(path, status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1)
-def _load(path: Path, _version: tuple[int, int]) -> NameList:
-    return NameList(read_name_file(path))
+def _load(path: Path, size: int, _changed_ns: int) -> NameList:
+    def build(source: Path) -> bytes:
+        return index_of(read_name_file(source))
+
+    if size < _WORTH_KEEPING_BYTES:
+        return NameList(build(path))
+    return NameList(prepared(path, "name-list-1", build).read_bytes())

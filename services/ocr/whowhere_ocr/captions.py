@@ -8,7 +8,6 @@ from math import exp
 from whowhere_core.evidence.text import Caption, ScreenText
 from whowhere_core.namelist import NameList
 from whowhere_core.names import fold
-from whowhere_core.time import Timeline
 from whowhere_core.values import Box
 from whowhere_ocr.boxes import around
 from whowhere_ocr.straps import Strap, parse_strap, role_score
@@ -34,8 +33,7 @@ class _Candidate:
 
 def find_captions(lines: list[ScreenText], names: NameList) -> list[Caption]:
     """Doubtful captions are included, with a low confidence."""
-    screen = _Screen(lines, names)
-    candidates = sorted(screen.candidates(), key=lambda candidate: candidate.line.start_ms)
+    candidates = list(_Screen(lines, names).candidates())
     captions = []
     for place, candidate in enumerate(candidates):
         nearby = candidates[max(0, place - _STYLE_SAMPLE) : place + _STYLE_SAMPLE]
@@ -57,29 +55,36 @@ class _Screen:
     """Every line of a video, and what was shown with it."""
 
     def __init__(self, lines: list[ScreenText], names: NameList) -> None:
-        self._lines, self._timeline = lines, Timeline(lines)
+        self._lines = sorted(lines, key=lambda line: line.start_ms)
         self._parse = cache(lambda text: parse_strap(text, names))
 
     def candidates(self) -> Iterator[_Candidate]:
-        for line in self._lines:
-            if not self._parse(line.text) and " " in line.text:
-                continue
-            others = [other for other in self._shown_with(line) if other is not line]
-            if " " not in line.text and (rest := _second_half(line, others)):
+        for line, others in self._with_company():
+            strap = self._parse(line.text)
+            if " " in line.text or (strap and strap.score > 0):
+                if strap:
+                    yield self._weigh(line, strap, others, line.box.height)
+            elif (rest := _second_half(line, others)) and (
+                strap := self._parse(f"{line.text} {rest.text}")
+            ):
                 others.remove(rest)
-                if strap := self._parse(f"{line.text} {rest.text}"):
-                    stacked = self._weigh(_joined(line, rest), strap, others, line.box.height)
-                    stacked.score -= 2.5
-                    yield stacked
-            elif strap := self._parse(line.text):
-                yield self._weigh(line, strap, others, line.box.height)
+                stacked = self._weigh(_joined(line, rest), strap, others, line.box.height)
+                stacked.score -= 2.5
+                yield stacked
 
-    def _shown_with(self, line: ScreenText) -> list[ScreenText]:
-        return [
-            other
-            for other in self._timeline.during(line)
-            if 2 * line.overlap_ms(other) >= line.duration_ms
-        ]
+    def _with_company(self) -> list[tuple[ScreenText, list[ScreenText]]]:
+        """Each line, and those that are up for at least half of its time."""
+        every: list[tuple[ScreenText, list[ScreenText]]] = [(line, []) for line in self._lines]
+        showing: list[tuple[ScreenText, list[ScreenText]]] = []
+        for line, company in every:
+            showing = [pair for pair in showing if pair[0].end_ms > line.start_ms]
+            for earlier, its_company in showing:
+                if 2 * line.overlap_ms(earlier) >= line.duration_ms:
+                    company.append(earlier)
+                if 2 * line.overlap_ms(earlier) >= earlier.duration_ms:
+                    its_company.append(line)
+            showing.append((line, company))
+        return every
 
     def _is_name(self, line: ScreenText) -> bool:
         strap = self._parse(line.text)

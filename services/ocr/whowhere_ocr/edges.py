@@ -17,7 +17,7 @@ _AREA = 640 * 360
 _CELL = 4
 _SHARP, _FAINT = 44, 16
 """Steps in brightness over two pixels. An edge is born at the first and lives to the second."""
-_STILL_SAMPLES = 3
+STILL_SAMPLES = 3
 _KEPT_SAMPLES = 16
 _WINDOW = (7, 2)
 """In cells: a short word in small type."""
@@ -44,15 +44,22 @@ class Imprint:
         self._least = patch[down, across] * np.float32(0.4)
         # Stretches of about three letters: one changed word must end the line.
         count = max(1, min(len(across) // 24, patch.shape[1] // max(1, 2 * len(patch))))
-        self._starts = np.arange(count) * len(across) // count
-        self._lengths = np.diff(self._starts, append=len(across))
+        self._divide(count, share=0.6)
+
+    def _divide(self, count: int, *, share: float) -> None:
+        self._starts = np.arange(count) * len(self) // count
+        self._needed = share * np.diff(self._starts, append=len(self))
+
+    def loosen(self) -> None:
+        """Let some of the characters change."""
+        self._divide(1, share=0.35)
 
     def __len__(self) -> int:
         return len(self._places)
 
     def shows_in(self, strengths: Pixels) -> bool:
         kept = np.add.reduceat(strengths.take(self._places) > self._least, self._starts, dtype=int)
-        return bool((kept > 0.6 * self._lengths).all())
+        return bool((kept > self._needed).all())
 
 
 class StillEdges:
@@ -67,19 +74,19 @@ class StillEdges:
         self._still: Pixels = np.zeros((height, width), np.uint8)
         self._known: Pixels = np.zeros((height, width), np.uint8)
 
-    def add(self, frame: Frame) -> None:
+    def add(self, frame: Frame, time_ms: int) -> None:
         gray = frame.gray(self.size, still=True)
         strengths = np.zeros_like(gray)
         cv2.subtract(gray[:, 2:], gray[:, :-2], strengths[:, 1:-1])
-        self.samples.append((frame.time_ms, strengths))
+        self.samples.append((time_ms, strengths))
         self._known &= _above(strengths, _FAINT)
         self._still = strengths
-        for _, earlier in list(self.samples)[-_STILL_SAMPLES:-1]:
+        for _, earlier in list(self.samples)[-STILL_SAMPLES:-1]:
             self._still = np.minimum(self._still, earlier)
 
     @property
     def is_ready(self) -> bool:
-        return len(self.samples) >= _STILL_SAMPLES
+        return len(self.samples) >= STILL_SAMPLES
 
     def new_regions(self) -> list[Box]:
         """Text-like patches with edges that have not been looked at."""

@@ -1,5 +1,6 @@
 """Finding lines of text as they appear, following them, and reading each a few times."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import ceil
@@ -8,7 +9,7 @@ from whowhere_core.evidence.text import ScreenText
 from whowhere_core.media.frame import Frame, Size
 from whowhere_core.values import Box, Pixels
 from whowhere_ocr.boxes import around, continues, gap_between, in_one_row, joined
-from whowhere_ocr.edges import Imprint, StillEdges
+from whowhere_ocr.edges import STILL_SAMPLES, Imprint, StillEdges
 from whowhere_ocr.mending import mended
 from whowhere_ocr.paddle import DETECTOR_STRIDE, LINE_HEIGHT, LineDetector
 from whowhere_ocr.proofing import proofread
@@ -31,6 +32,7 @@ _LEGIBLE, _SURE = 0.75, 0.97
 _PIXELS_A_MS, _PIXELS_IN_HAND = 100, 3_000_000
 """What the networks may be given. Beyond it, a busy picture is looked at less often."""
 _BUSY_LOOK_MS = 1000
+_CLOCK = re.compile(r"\D{0,6}\d\d?[:.]\d\d[:.][\d:.; ]*\D{0,4}")
 
 
 @dataclass(slots=True)
@@ -41,6 +43,8 @@ class _Track:
     seen_ms: int
     read_at_ms: int | None = 0
     check_at_ms: int | None = None
+    is_clock: bool = False
+    """A clock or a burnt-in timecode is read once, and not at every tick."""
     looks: int = 0
     readings: list[Reading] = field(default_factory=list)
 
@@ -58,40 +62,51 @@ class LineTracker:
     ) -> None:
         self._detector, self._readers, self._matters = detector, readers, matters
         self._edges: StillEdges | None = None
-        self._sampled: Frame | None = None
+        self._latest: Frame | None = None
         self._next_ms = self._looked_ms = 0
         self._allowance = _PIXELS_IN_HAND
         self._tracks: list[_Track] = []
         self._lines: list[ScreenText] = []
 
     def see(self, frame: Frame) -> None:
-        if frame.time_ms < self._next_ms:
-            return
-        self._next_ms = frame.time_ms + _SAMPLE_MS - 10
-        if self._edges is None:
-            self._edges = StillEdges(frame.size)
-        self._sampled = frame
-        self._edges.add(frame)
-        self._follow(self._edges, frame.time_ms)
-        waited_ms = frame.time_ms - self._looked_ms
-        if self._edges.is_ready and (self._allowance > 0 or waited_ms >= _BUSY_LOOK_MS):
-            self._allowance = min(
-                _PIXELS_IN_HAND, max(0, self._allowance) + waited_ms * _PIXELS_A_MS
-            )
-            self._looked_ms = frame.time_ms
-            self._look(self._edges, frame)
+        if frame.time_ms >= self._next_ms:
+            self._hold_until(frame.time_ms)
+            self._sample(frame, frame.time_ms)
+        self._latest = frame
 
     def finish(self, end_ms: int) -> list[ScreenText]:
-        if self._edges and self._sampled and not self._edges.is_ready:
-            self._look(self._edges, self._sampled)
+        self._hold_until(end_ms)
+        if self._edges and self._latest and not self._edges.is_ready:
+            self._look(self._edges, self._latest)
         for track in self._tracks:
             self._close(track, end_ms)
         return mended(self._lines)
+
+    def _hold_until(self, time_ms: int) -> None:
+        """At a low or variable frame rate, one frame stands for several samples."""
+        missed = range(self._next_ms, time_ms - _SAMPLE_MS // 2, _SAMPLE_MS)
+        if missed and self._latest:
+            for held_ms in sorted({*missed[:STILL_SAMPLES], missed[-1]}):
+                self._sample(self._latest, held_ms)
+
+    def _sample(self, frame: Frame, now_ms: int) -> None:
+        self._next_ms = now_ms + _SAMPLE_MS - 10
+        if self._edges is None:
+            self._edges = StillEdges(frame.size)
+        self._edges.add(frame, now_ms)
+        self._follow(self._edges, now_ms)
+        waited_ms = now_ms - self._looked_ms
+        if self._edges.is_ready and (self._allowance > 0 or waited_ms >= _BUSY_LOOK_MS):
+            earned = max(0, self._allowance) + waited_ms * _PIXELS_A_MS
+            self._allowance, self._looked_ms = min(_PIXELS_IN_HAND, earned), now_ms
+            self._look(self._edges, frame)
 
     def _follow(self, edges: StillEdges, time_ms: int) -> None:
         for track in list(self._tracks):
             if track.imprint.shows_in(edges.samples[-1][1]):
                 track.seen_ms = time_ms
+                if track.is_clock:
+                    edges.mark_known(track.box)
             else:
                 self._tracks.remove(track)
                 self._close(track, (track.seen_ms + time_ms + 1) // 2)
@@ -107,7 +122,7 @@ class LineTracker:
 
     def _look(self, edges: StillEdges, frame: Frame) -> None:
         for track in self._tracks:
-            if track.check_at_ms is not None and track.check_at_ms <= frame.time_ms:
+            if track.check_at_ms is not None and track.check_at_ms <= self._looked_ms:
                 # The last letter to be wiped on is too little to draw a look by itself.
                 track.check_at_ms = None
                 edges.forget(track.box)
@@ -122,7 +137,7 @@ class LineTracker:
         if due := [
             track
             for track in self._tracks
-            if track.read_at_ms is not None and track.read_at_ms <= frame.time_ms
+            if track.read_at_ms is not None and track.read_at_ms <= self._looked_ms
         ]:
             self._read(frame, due)
 
@@ -201,7 +216,11 @@ class LineTracker:
                 track.readings.append(reading)
         for track in tracks:
             track.looks += 1
-            matters, later_ms = self._matters(vote(track.readings).text), frame.time_ms + _REREAD_MS
+            text, later_ms = vote(track.readings).text, self._looked_ms + _REREAD_MS
+            if _CLOCK.fullmatch(text):
+                track.is_clock = True
+                track.imprint.loosen()
+            matters = self._matters(text)
             track.read_at_ms = later_ms if matters and track.is_in_doubt() else None
             if matters and track.looks == 1:
                 track.check_at_ms = later_ms

@@ -22,7 +22,8 @@ NEVER = -20.0
 MAX_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]+(?:(?:[-'’]|\.-?)[^\W\d_]+)*\.?|['’]t")
 _LISTED = 5e-7
-_MOST_FOR_A_WORD = 4.0
+_MOST_FOR_A_WORD, _MOST_FOR_A_NAME = 4.0, 5.0
+"""However like a name words are, where they stand must still count."""
 
 
 def is_role_word(word: str) -> bool:
@@ -57,12 +58,18 @@ def name_score(words: list[str]) -> float:
             score = max(score, _pair_score(_odds(last, "given"), _odds(first, "family")) - 2.5)
     if between and len(between[-1]) > 1 and key_of(between[-1]) in PARTICLES:
         score += max(0, min(1.5, _odds(first, "given").strict - 1))
+    if not any(
+        any(load_lexicon().listed(word)[:2]) for word in re.split("[- ]", f"{first} {last}")
+    ):
+        score -= 2
     # Without its stop, a letter may be a small word.
     score -= 1.5 * sum(is_initials(word) and "." not in word for word in between)
     score += sum(
         min(1, max(_odds(word, "given").lenient, _odds(word, "family").lenient)) - 1.5
         for word in middle
     )
+    # A little is kept beyond the limit, so that the better of two good parsings wins.
+    score = min(score, _MOST_FOR_A_NAME + (score - _MOST_FOR_A_NAME) / 5)
     return score + _case_score([first, *middle, last]) + _place_score(words)
 
 
@@ -73,9 +80,12 @@ class _Odds(NamedTuple):
 
 
 def _pair_score(given: _Odds, family: _Odds) -> float:
-    """Either word may vouch for the other, but not both at once."""
-    vouched = given.strict + (family.lenient if given.strict > 0 else family.strict)
-    return max(vouched, family.strict + (given.lenient if family.strict > 0 else given.strict))
+    """One word vouches for the other. For both to be doubtful at once costs more."""
+    return max(
+        given.strict + (family.lenient if given.strict > 0 else family.strict),
+        family.strict + (given.lenient if family.strict > 0 else given.strict),
+        given.lenient + family.lenient - 1.2,
+    )
 
 
 def _odds(word: str, part: Literal["given", "family"]) -> _Odds:
@@ -106,10 +116,10 @@ def _case_score(words: list[str]) -> float:
 
 
 def _place_score(words: list[str]) -> float:
-    score = -5 * (key_of(words[0]) in PLACE_OPENERS) - 5 * (key_of(words[-1]) in PLACE_OR_BODY)
+    score = -4.5 * ((key_of(words[0]) in PLACE_OPENERS) + (key_of(words[-1]) in PLACE_OR_BODY))
     if share := load_lexicon().listed("".join(words)).place:
         # Many villages bear a person's name; a city's name is seldom a person's.
-        return score - 2.5 - max(0, log(share * 8e9 / 3000))
+        return score - 3.5 - min(3, max(0, log(share * 8e9 / 5000)))
     return score
 
 

@@ -5,9 +5,12 @@ from whowhere_core.media.frame import Frame, FrameConsumer
 from whowhere_core.namelist import load_name_list
 from whowhere_core.settings import Profile
 from whowhere_ocr.captions import find_captions
+from whowhere_ocr.lexicon import load_lexicon
 from whowhere_ocr.lines import LineTracker, Reader
 from whowhere_ocr.paddle import LineDetector, LineReader
+from whowhere_ocr.settings import OcrSettings
 from whowhere_ocr.straps import parse_strap
+from whowhere_ocr.tesseract import Tesseract
 
 
 class OcrService:
@@ -17,6 +20,10 @@ class OcrService:
         self.tag = "pp-ocrv6-small/1"
         self._detector = LineDetector()
         self._readers: list[Reader] = [LineReader().read]
+        if languages := OcrSettings().tesseract:
+            self.tag += f"+tesseract-{languages}"
+            self._readers.append(Tesseract(languages).read)
+        load_lexicon()
 
     def watch(self) -> FrameConsumer:
         return _CaptionWatcher(self._detector, self._readers)

@@ -25,8 +25,8 @@ _US_PARTY = re.compile(r"\b[DRI]\s?[-–]\s?[A-Z][A-Za-z.]+( [A-Z][A-Za-z]+)?$")
 _DECORATION = " …*★☆▲▼◆♦_~=+<«»"
 _LONGEST_ROLE = 9
 _LISTED_NAME = 6.0
-_SUREST_WORDS = 5.0
-"""However like a name words are, where they stand must still count."""
+_TAG = re.compile(r"[^\w]*\d*[^\w]*|[@#]\w+|(?i:live)")
+"""A number, a symbol or a handle, which may share a name's line."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ def _in_line(strap: Strap, before: list[tuple[str, str]], mark: str, after: list
     if mark == ":" and rest and not (role_score(rest) > 1 and len(rest.split()) < 4):
         score -= 7  # What someone said, in a headline.
     elif rest and not role_score(rest):
-        score -= 3
+        score -= 6 if mark == "," else 3
     elif mark == "," and rest and role_score(rest) <= 1:
         # A town and its county, a list of people, or a sentence that goes on.
         score -= 1.5 + 3 * (len(rest.split()) > 2 or name_score(after[0].split()) > 3)
@@ -109,20 +109,16 @@ def _in_part(words: list[str], names: NameList) -> Iterator[Strap]:
             if tail == NEVER or (key_of(words[start]) in TITLES - {"dr"} and end - start > 2):
                 continue
             name, score = _best_spacing(words[start:end], names)
-            role = [word for word in words[:start] if key_of(word) not in TITLES] and words[:start]
-            role += [word for word in words[end:] if key_of(word) not in QUALIFICATIONS]
+            role = words[:start] if lead < 0 and not _is_tag(words[:start]) else []
+            if not _is_tag(words[end:]):
+                role += [word for word in words[end:] if key_of(word) not in QUALIFICATIONS]
             yield Strap(name, " ".join(role) or None, score + lead + tail)
 
 
 def _best_spacing(words: list[str], names: NameList) -> tuple[str, float]:
-    if len(words) == 1:
-        words, doubt = respaced(words[0]), 1
-    else:
-        doubt = 0
-    score = name_score(words)
-    # A little is kept beyond the limit, so that the better of two good parsings wins.
-    score = min(score, _SUREST_WORDS + (score - _SUREST_WORDS) / 5) - doubt * (len(words) > 1)
-    name = proper_case(words)
+    spaced = respaced(words[0]) if len(words) == 1 else words
+    score = name_score(spaced) - (spaced != words)
+    name = proper_case(spaced)
     if names.match(name):
         score = max(score, 0) / 5 + _LISTED_NAME
     return name, score
@@ -136,7 +132,11 @@ def _lead_score(words: list[str]) -> float:
         return 2 if any(key_of(word) in TITLES for word in words) else NEVER
     if key_of(words[-1]) in TITLES or is_role_word(words[-1]):
         return -1.5 * len(words)
-    return NEVER
+    return -1.5 if _is_tag(words) else NEVER
+
+
+def _is_tag(words: list[str]) -> bool:
+    return len(words) == 1 and bool(_TAG.fullmatch(words[0]))
 
 
 def _tail_score(name: list[str], words: list[str]) -> float:
@@ -145,6 +145,8 @@ def _tail_score(name: list[str], words: list[str]) -> float:
         return 0
     if all(key_of(word) in QUALIFICATIONS and not word.istitle() for word in words):
         return 2
+    if _is_tag(words):
+        return -1.5
     if name[-1].isupper() and not " ".join(words).isupper() and len(words[0]) > 1:
         return -1 if not words[0].isupper() else -2.5 if len(words[0]) < 5 else NEVER
     if is_role_word(words[0]) or (len(words) == 2 and _is_compound_role(words)):

@@ -50,7 +50,7 @@ ROLE = re.compile(
     )
     | \w*(minist(er|re|r[oau]|erin)|pre[sz]iden[tc]|prasident|prezydent
       |d[iy]re[ckt]+(or|eur|ri[cz]|ur)
-      |[ck]orrespond|correspons|corrispond|report(er|ing)|journalist|giornalist|periodist|jornalist
+      |[ck]orrespond|correspons|corrispond|report(er|ing|s)|journalist|giornalist|periodist|jornalist
       |dziennikar|spokes|sprecher|found(er|ing)|fonda(teur|trice|tore)|fundador|vorsitzend|leiter
       |leder|fuhrer|meister|forsker|forskare|johtaja|olog|onomist|caster)\w{0,4}
     | spokes\w+|\w{4,}(ists?|ist[aei]|istin|icians?|chef(in)?|sjef)
@@ -64,7 +64,8 @@ PLACE_OR_BODY = _words(
     group harbor harbour heights hospital hotel house inc institute island islands library live llc
     ltd market memorial motors museum news plaza prize province report river road school show
     springs square stadium station street studio studios theater theatre today tonight tower town
-    trial trophy tv united university valley gmbh platz strasse schule stadion flughafen"""
+    trial trophy alert jazeera
+    tv united university valley gmbh platz strasse schule stadion flughafen"""
 )
 """A last word after which the words before it no longer name a person."""
 PLACE_OPENERS = _words(

@@ -37,7 +37,13 @@ class Reading:
 
 def vote(readings: Sequence[Reading]) -> Reading:
     """Align every reading with the surest one, and take the likeliest character at each place."""
-    pivot = max(readings, key=lambda reading: sum(reading.certainties))
+    pivot = max(readings, key=lambda reading: sum(reading.certainties) * reading.certainty)
+    # An engine that lacks the script reads something else altogether.
+    readings = [
+        reading
+        for reading in readings
+        if Levenshtein.normalized_similarity(reading.text, pivot.text) >= 0.5
+    ]
     # Odd slots hold the pivot's characters, and even ones what others put between them.
     slots: list[dict[str, list[float]]] = [
         defaultdict(list) for _ in range(2 * len(pivot.text) + 1)
