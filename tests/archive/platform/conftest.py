@@ -1,14 +1,11 @@
-import itertools
 import os
 from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
+from tests.archive.platform.clips import endless_clips
 from tests.archive.platform.fakes import FakeServices
 from tests.support import require
-from whowhere.demo.cast import COLLINS
-from whowhere.demo.composer import compose
-from whowhere.demo.scenes import Scene
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.models.catalogue import CAMPLUS, DINOV2, SEGMENTATION, SFACE, YUNET
 
@@ -20,18 +17,7 @@ def models():
 
 @pytest.fixture(scope="session")
 def new_clip(tmp_path_factory):
-    """Two seconds of Collins, captioned. Each call gives a file with other bytes."""
-    folder = tmp_path_factory.mktemp("clips")
-    scene = Scene(2.4, [COLLINS], speaker=COLLINS, caption=COLLINS)
-    video = compose(folder / "clip.mp4", [scene]).path.read_bytes()
-    numbers = itertools.count()
-
-    def make():
-        path = folder / f"clip-{(number := next(numbers))}.mp4"
-        path.write_bytes(video + b"\0\0\0\x0cfree" + number.to_bytes(4))  # MP4's padding box.
-        return path
-
-    return make
+    return endless_clips(tmp_path_factory.mktemp("clips")).__next__
 
 
 @pytest.fixture
