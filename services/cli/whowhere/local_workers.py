@@ -94,7 +94,7 @@ def _work() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # Searches come first.
     context = bind(settings)
-    if not count_ready(context):
+    if not any(count_ready(context, at_most=1).values()):
         # So that the first job need not wait. A model that is missing is that job's to report.
         with suppress(Exception):
             engine_for(context.profile).model_tags()

@@ -83,17 +83,18 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
+    def write(self, *, alone: bool = True) -> Iterator[Session]:
         """Commits at the end. Other writers wait, so run no model inside it and do not nest it.
 
         What it reads is therefore still true when it commits, and ids grow in commit order.
+        Blind updates of single rows need not be `alone`, and on PostgreSQL then do not wait.
         """
         with (
             self._turn(),
             self.engine.connect() as connection,
             Session(connection, expire_on_commit=False, join_transaction_mode="control_fully") as s,
         ):
-            self._begin_writing(connection)
+            self._begin_writing(connection, alone=alone)
             yield s
             s.commit()
             connection.commit()
@@ -105,7 +106,7 @@ class Database:
             driver = connection.connection.driver_connection
             if isinstance(driver, sqlite3.Connection):
                 driver.execute("PRAGMA foreign_keys=OFF")
-            self._begin_writing(connection)
+            self._begin_writing(connection, alone=True)
             connection.detach()
             yield connection
             if self.is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
@@ -135,9 +136,9 @@ class Database:
         # can corrupt the file.
         return self._lock.acquire(poll_interval=0.005) if self._lock else nullcontext()
 
-    def _begin_writing(self, connection: Connection) -> None:
+    def _begin_writing(self, connection: Connection, *, alone: bool) -> None:
         connection.execution_options(writing=True).begin()
-        if not self.is_sqlite:
+        if alone and not self.is_sqlite:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
 
 

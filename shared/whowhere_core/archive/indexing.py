@@ -42,6 +42,21 @@ def index_video(
     session.flush()
     for index in _hooks("index_video"):
         index(context, session, video, evidence, identification)
+    drop_stray_pictures(context, video, evidence)
+
+
+def drop_stray_pictures(
+    context: ArchiveContext, video: Video, evidence: Evidence | None = None
+) -> None:
+    """Keep only those that its stored evidence names, since an erasure finds no others."""
+    pictures = context.files.pictures(video.id)
+    strays = set(pictures)
+    if strays and video.indexed_at:
+        evidence = evidence or context.files.evidence(video.id)
+        strays -= {keyframe.picture for keyframe in evidence.keyframes or ()}
+        strays -= {track.portrait for track in evidence.face_tracks or ()}
+    for key in strays:
+        pictures.pop(key, None)
 
 
 def video_changed(context: ArchiveContext, session: Session, video: Video) -> None:

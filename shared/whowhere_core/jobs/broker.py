@@ -84,9 +84,8 @@ class RedisTransport:
     def wake(self) -> None:
         try:
             with reaching_redis():
-                for stage, count in count_ready(self._context).items():
-                    waiting = self.redis.llen(stage.value)
-                    for _ in range(min(count, _MESSAGES_AHEAD) - waiting):
+                for stage, count in count_ready(self._context, _MESSAGES_AHEAD).items():
+                    for _ in range(count and count - self.redis.llen(stage.value)):
                         self.celery.send_task(STAGE_TASK, queue=stage.value)
         except (OutageError, OperationalError):
             log.warning("Workers cannot be told of their work now, and will be told later")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
@@ -37,17 +37,11 @@ class Claim:
 
 def claim_next(context: ArchiveContext, worker: str, stages: Collection[Stage]) -> Claim | None:
     """All that is ready among `stages` in the most urgent job, the oldest first among equals."""
-    if not any(count_ready(context).get(stage) for stage in stages):
-        return None
+    with context.database.read() as session:  # An idle worker takes no lock.
+        if not _next_job(context, session, stages):
+            return None
     with context.database.write() as session:
-        job = session.scalar(
-            select(Job)
-            .join(JobStage)
-            .where(_may_start(context, session), JobStage.stage.in_(stages))
-            .order_by(Job.priority.desc(), Job.created_at)
-            .limit(1)
-        )
-        if not job:
+        if not (job := _next_job(context, session, stages)):
             return None
         holder = f"{worker}/{new_id()}"
         job.state = State.RUNNING
@@ -67,10 +61,11 @@ def claim_next(context: ArchiveContext, worker: str, stages: Collection[Stage]) 
         )
 
 
-def count_ready(context: ArchiveContext) -> dict[Stage, int]:
+def count_ready(context: ArchiveContext, at_most: int | None = None) -> dict[Stage, int]:
     with context.database.read() as session:
-        counts = select(JobStage.stage, func.count()).join(Job).group_by(JobStage.stage)
-        return dict(session.execute(counts.where(_may_start(context, session))).all())
+        ready = _may_start(context, session).limit(at_most)
+        rows = {stage: ready.where(JobStage.stage == stage).subquery() for stage in Stage}
+        return {s: session.scalars(select(func.count(rows[s].c.job_id))).one() for s in Stage}
 
 
 def held_rows(session: Session, claim: Claim) -> list[JobStage]:
@@ -80,11 +75,18 @@ def held_rows(session: Session, claim: Claim) -> list[JobStage]:
 
 
 def renew(context: ArchiveContext, claim: Claim, progress: dict[Stage, float]) -> bool:
-    with context.database.write() as session:
-        rows = held_rows(session, claim)
-        for row in rows:
-            row.lease_until, row.progress = _lease(context), progress.get(row.stage, 0)
-        return bool(rows)
+    """False once the claim is lost. Hundreds of workers do this every second."""
+    with context.database.write(alone=False) as session:
+        return all(
+            session.connection()
+            .execute(
+                update(JobStage)
+                .filter_by(job_id=claim.job_id, stage=stage, holder=claim.holder)
+                .values(lease_until=_lease(context), progress=progress.get(stage, 0))
+            )
+            .rowcount
+            for stage in claim.stages
+        )
 
 
 def release_expired(context: ArchiveContext) -> None:
@@ -120,13 +122,20 @@ def _release(context: ArchiveContext, which: ColumnElement[bool], *, crashed: bo
             advance(context, session, session.get_one(Job, job_id))
 
 
-def _may_start(context: ArchiveContext, session: Session) -> ColumnElement[bool]:
-    ready = and_(JobStage.state == State.QUEUED, JobStage.ready)
+def _next_job(context: ArchiveContext, session: Session, stages: Collection[Stage]) -> Job | None:
+    first = _may_start(context, session).order_by(JobStage.turn).limit(1)
+    rows = [session.scalar(first.where(JobStage.stage == stage)) for stage in stages]
+    row = min(filter(None, rows), key=lambda row: row.turn, default=None)
+    return session.get(Job, row.job_id) if row else None
+
+
+def _may_start(context: ArchiveContext, session: Session) -> Select[JobStage]:
+    ready = select(JobStage).filter_by(state=State.QUEUED, ready=True)
     running = select(func.count(), func.min(Job.priority)).where(Job.state == State.RUNNING)
     count, lowest = session.execute(running).one()
     if count < context.settings.max_running_jobs:
         return ready
-    return and_(ready, or_(Job.state == State.RUNNING, Job.priority > lowest))
+    return ready.join(Job).where(or_(Job.state == State.RUNNING, Job.priority > lowest))
 
 
 def _lease(context: ArchiveContext) -> datetime:

@@ -267,7 +267,7 @@ def _queue(session: Session, video: Video, priority: int, bulk: bool) -> Job:
     job = latest_job(session, video.id)
     if not job:
         return add_job(session, video, list(Stage), priority=priority, bulk=bulk)
-    job.priority = max(job.priority, priority)
+    job.prioritise(max(job.priority, priority))
     if job.state in (State.FAILED, State.CANCELLED):
         reopen(session, job)
     return job

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import now
+from whowhere_core.archive.indexing import drop_stray_pictures
 from whowhere_core.archive.profile import stored_profile
 from whowhere_core.archive.tables import Video
 from whowhere_core.evidence.document import Stage
@@ -31,7 +32,8 @@ def add_job(
     session: Session, video: Video, stages: Collection[Stage], *, priority: int, bulk: bool
 ) -> Job:
     """A video has one open job at most: see `latest_job` first."""
-    job = Job(video_id=video.id, priority=priority, bulk=bulk, profile=stored_profile(session))
+    profile = stored_profile(session)
+    job = Job(video_id=video.id, priority=priority, bulk=bulk, profile=profile, created_at=now())
     queue_stages(job, stages)
     session.add(job)
     session.flush()
@@ -50,6 +52,7 @@ def queue_stages(job: Job, stages: Collection[Stage]) -> None:
     job.ended_at = job.error = job.error_code = None
     if job.state not in OPEN:
         job.state = State.QUEUED
+    job.prioritise(job.priority)
     _mark_ready(job)
 
 
@@ -99,23 +102,12 @@ def end_job(
         row.stored |= state == row.state == State.DONE
     video = session.get_one(Video, job.video_id)
     transport(context).discard(job.id)
-    if Stage.FACE in job.by_stage:
+    if state != State.DONE:
         drop_stray_pictures(context, video)
     if state != State.CANCELLED:
         event: Event = "job.done" if state == State.DONE else "job.failed"
         announce(session, event, job_id=job.id, video_id=video.id, external_id=video.external_id)
     log.info("The job is %s", state, extra={"job_id": job.id, "error": why})
-
-
-def drop_stray_pictures(context: ArchiveContext, video: Video) -> None:
-    pictures = context.files.pictures(video.id)
-    strays = set(pictures)
-    if strays and video.indexed_at:
-        evidence = context.files.evidence(video.id)
-        strays -= {keyframe.picture for keyframe in evidence.keyframes or ()}
-        strays -= {track.portrait for track in evidence.face_tracks or ()}
-    for key in strays:
-        pictures.pop(key, None)
 
 
 def _mark_ready(job: Job) -> None:

@@ -135,7 +135,7 @@ def retry_job(context: ArchiveContext, job_id: str) -> JobView:
 def set_priority(context: ArchiveContext, job_id: str, priority: int) -> JobView:
     with context.database.write() as session:
         job = _get(session, job_id)
-        job.priority = priority
+        job.prioritise(priority)
         return _view(session, job)
 
 

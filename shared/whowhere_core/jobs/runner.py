@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
-from whowhere_core.archive.indexing import index_video
+from whowhere_core.archive.indexing import drop_stray_pictures, index_video
 from whowhere_core.archive.tables import Video
 from whowhere_core.engine import Analysers, QuickWork
 from whowhere_core.errors import WhowhereError
@@ -205,6 +205,6 @@ class _Run:
                 return
             self._transport.discard(claim.job_id)
             if video := session.get(Video, claim.video.id):
-                lifecycle.drop_stray_pictures(context, video)
+                drop_stray_pictures(context, video)
             else:
                 context.files.video(claim.video.id).clear()

@@ -3,10 +3,10 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Enum, ForeignKey, Index
+from sqlalchemy import BigInteger, Enum, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from whowhere_core.archive.database import Base, new_id, now
+from whowhere_core.archive.database import Base, new_id
 from whowhere_core.evidence.document import Stage
 from whowhere_core.settings import Profile
 
@@ -28,13 +28,15 @@ def _by_value(kind: type[StrEnum]) -> Enum:
 
 class JobStage(Base):
     __tablename__ = "job_stages"
-    __table_args__ = (Index(None, "state", "ready", "stage"),)
+    __table_args__ = (Index(None, "state", "ready", "stage", "turn"),)
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     stage: Mapped[Stage] = mapped_column(_by_value(Stage), primary_key=True)
     state: Mapped[State] = mapped_column(_by_value(State), default=State.QUEUED)
     ready: Mapped[bool] = mapped_column(default=False)
     """The stages that it needs have ended."""
+    turn: Mapped[int] = mapped_column(BigInteger)
+    """The job's priority and age in one number, lowest first, so that an index finds the next."""
     attempts: Mapped[int] = mapped_column(default=0)
     progress: Mapped[float] = mapped_column(default=0)
     holder: Mapped[str | None]
@@ -59,7 +61,7 @@ class Job(Base):
     priority: Mapped[int] = mapped_column(default=0)
     bulk: Mapped[bool] = mapped_column(default=False)
     """One of many from the shell or a watch folder, which do not fill the API's queue."""
-    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    created_at: Mapped[datetime] = mapped_column(index=True)
     ended_at: Mapped[datetime | None]
     error_code: Mapped[str | None]
     error: Mapped[str | None]
@@ -70,3 +72,8 @@ class Job(Base):
     def by_stage(self) -> dict[Stage, JobStage]:
         """In the order in which they run."""
         return {stage: row for stage in Stage for row in self.stages if row.stage == stage}
+
+    def prioritise(self, priority: int) -> None:
+        self.priority = priority
+        for row in self.stages:
+            row.turn = int(self.created_at.timestamp() * 10**6) - priority * 2**54

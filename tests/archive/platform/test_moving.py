@@ -35,8 +35,8 @@ def bucket(monkeypatch):
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.setenv(name, "test")
     fsspec.get_filesystem_class("s3").clear_instance_cache()
-    fsspec.filesystem("s3").mkdir("media")
-    yield "s3://media"
+    fsspec.filesystem("s3").mkdir(f"media-{port}")
+    yield f"s3://media-{port}"
     server.stop()
 
 

@@ -74,6 +74,7 @@ def upgrade() -> None:
         sa.Column("stage", sa.String(16), nullable=False),
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("ready", sa.Boolean(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),
         sa.Column("holder", sa.Text(), nullable=True),
@@ -87,4 +88,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("job_id", "stage", name="pk_job_stages"),
     )
-    op.create_index("ix_job_stages_state_ready_stage", "job_stages", ["state", "ready", "stage"])
+    op.create_index(
+        "ix_job_stages_state_ready_stage_turn", "job_stages", ["state", "ready", "stage", "turn"]
+    )
