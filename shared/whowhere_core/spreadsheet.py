@@ -8,16 +8,12 @@ from io import StringIO
 from itertools import islice
 from pathlib import Path
 
-import chardet
-
 from whowhere_core.errors import InvalidInputError
 from whowhere_core.names import fold
 
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Every byte string is valid in some DOS or mainframe code page, so those would win by chance.
-_ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a"
 
 
@@ -37,7 +33,7 @@ class Row:
 
 def read_table(
     path: Path, columns: Mapping[str, Collection[str]], *, encoding: str | None = None
-) -> list[Row]:
+) -> Iterator[Row]:
     """The rows that fill any of `columns`, which maps each column to its other headings.
 
     The first column must be there. Headings match without regard to case, accents, punctuation
@@ -60,7 +56,6 @@ def read_table(
             f"Start it with a row of headings, such as: {','.join(columns)}"
         )
     layout = max(layouts, key=lambda layout: layout.fit)
-    rows = []
     for line, cells in _records(text, layout.delimiter, path.name):
         if line <= layout.line or cells == layout.header:
             continue
@@ -74,18 +69,21 @@ def read_table(
             if column and cell:
                 found[column].append(cell)
         if any(found.values()):
-            rows.append(Row(line, found))
-    return rows
+            yield Row(line, found)
 
 
 def _read_text(path: Path, encoding: str | None) -> str:
+    import chardet  # Most runs read no table.
+
+    # Every byte string is valid in some DOS or mainframe code page, so those would win by chance.
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     try:
         data = path.read_bytes()
         if data.startswith(_WORKBOOK_SIGNATURES):
             raise UnreadableTableError(f"{path.name} is a workbook. Save it as CSV UTF-8.")
         return data.decode(
             encoding
-            or chardet.detect(data, encoding_era=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+            or chardet.detect(data, encoding_era=eras, max_bytes=len(data) + 1)["encoding"]
             or "utf-8"
         )
     except OSError as error:

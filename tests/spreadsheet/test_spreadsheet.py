@@ -16,7 +16,7 @@ def read(tmp_path_factory):
 
     def read(content, **options):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, COLUMNS, **options)
+        return list(read_table(path, COLUMNS, **options))
 
     return read
 

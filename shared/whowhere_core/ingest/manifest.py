@@ -45,7 +45,11 @@ class Manifest:
         self, path: Path, *, date_order: Order | None = None, encoding: str | None = None
     ) -> None:
         self._path = path
-        rows = read_table(path, _COLUMNS, encoding=encoding)
+        rows = list(read_table(path, _COLUMNS, encoding=encoding))
+        if not rows:
+            raise ManifestError(f"{path.name} has headings, and no rows.")
+        self.columns = [name for name in _COLUMNS if any(row.get(name) for row in rows)]
+        """Those that hold anything, so that a user can see a heading that was not understood."""
         days = self._days(rows, date_order)
         self.entries = [self._entry(row, days.get(row.line)) for row in rows]
 

@@ -41,8 +41,7 @@ def is_indexed(context: ArchiveContext, file: File, details: Details) -> bool:
         video = session.get(Video, seen.video_id) if seen.video_id else None
     if not video or not video.indexed_at:
         return False
-    source = context.source_of(video)
-    return source.location == file.location or is_online(source)
+    return context.source_of(video).location == file.location or is_online(context, video)
 
 
 def offer(

@@ -56,7 +56,7 @@ class Walk:
             elif not S_ISREG(status.st_mode):
                 self.faults.append(f"{_shown(path)} is not a regular file.")
             elif _shown(path) != str(path):
-                self.faults.append(f"{_shown(path)} has a name that is not UTF-8. Rename it.")
+                self.faults.append(f"{_shown(path)} has a name that is not text in this locale.")
             else:
                 yield File(str(path), f"{status.st_size} {status.st_mtime_ns}")
         except OSError as error:
@@ -72,14 +72,15 @@ class Walk:
                 yield from self._entry(path)
 
     def _objects(self, address: str) -> Iterator[File]:
-        import fsspec
-
         try:
-            found = fsspec.filesystem("s3", use_listings_cache=False).find(address, detail=True)
+            from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped]
+            from s3fs import S3FileSystem  # type: ignore[import-untyped]
         except ImportError:
             self.faults.append(f"{address} needs `pip install whowhere[s3]`.")
             return
-        except OSError as error:
+        try:
+            found = S3FileSystem(use_listings_cache=False).find(address, detail=True)
+        except (OSError, BotoCoreError) as error:
             self.faults.append(f"{address} cannot be read: {error}.")
             return
         if not found:

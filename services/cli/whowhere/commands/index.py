@@ -63,6 +63,8 @@ def command(
     if not paths and not manifest:
         raise click.UsageError("Name a file, a folder or a --manifest.")
     listed = Manifest(manifest, date_order=date_order, encoding=encoding) if manifest else None
+    if listed:
+        click.echo(f"The manifest gives: {', '.join(listed.columns)}.", err=True)
     walk = Walk(settings_for(directory).archive)
     common = {"collection": collection, "audio_tracks": audio_tracks, "program": program}
     offers = gather(walk, paths, listed, {name: value for name, value in common.items() if value})
