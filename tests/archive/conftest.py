@@ -1,12 +1,14 @@
 """An archive to test on, filled from hand-made evidence with no decoding."""
 
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
+import fsspec
 import pytest
 from fastapi.testclient import TestClient
 
-from tests.archive.servers import PostgreSQL
+from tests.archive.servers import PostgreSQL, free_port, need
 from whowhere.opening import engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import Database
@@ -37,6 +39,25 @@ def empty_sqlite(tmp_path_factory):
     migrate(database)
     database.close()
     return settings.archive
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """An empty bucket's address, on a mock that this process and those it starts now will use."""
+    need(find_spec("moto") and find_spec("s3fs"), "moto or s3fs")
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
+    server.start()
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "test")
+    fsspec.get_filesystem_class("s3").clear_instance_cache()
+    fsspec.filesystem("s3").mkdir(f"media-{port}")
+    yield f"s3://media-{port}"
+    server.stop()
 
 
 @pytest.fixture

@@ -2,10 +2,11 @@
 
 import logging
 from functools import cache
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from sqlalchemy.exc import DatabaseError
 
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.profile import fallback_notice, has_profile, set_profile, stored_profile
@@ -13,7 +14,7 @@ from whowhere_core.archive.schema import migrate
 from whowhere_core.archive.settings import ArchiveSettings
 from whowhere_core.engine import QuickWork
 from whowhere_core.errors import ConflictError, InvalidInputError, NotFoundError, UnavailableError
-from whowhere_core.models.catalogue import CAMPLUS, SEGMENTATION, SFACE, YUNET
+from whowhere_core.extras import import_extra
 from whowhere_core.models.files import ModelUnavailableError, fetch
 from whowhere_core.settings import Profile
 
@@ -50,8 +51,7 @@ def distributed_settings() -> ArchiveSettings:
         raise InvalidInputError(
             "Set WHOWHERE_DATABASE_URL and WHOWHERE_REDIS_URL, or use `whowhere serve`."
         )
-    if not find_spec("celery"):
-        raise UnavailableError("This needs `pip install whowhere[distributed]`.")
+    import_extra("celery", "distributed")
     return settings
 
 
@@ -74,7 +74,11 @@ def open_archive(settings: ArchiveSettings, *, create: bool = True) -> ArchiveCo
     if not (create or settings.database_url or settings.sqlite_path.exists()):
         raise NotFoundError(f"There is no archive in {settings.archive}. Name one with --archive.")
     context = bind(settings)
-    migrate(context.database)
+    try:
+        migrate(context.database)
+    except DatabaseError as error:
+        reason = str(error.orig).splitlines()[0]
+        raise UnavailableError(f"The archive's database cannot be opened: {reason}") from error
     with context.database.read() as session:
         is_new = not has_profile(session)
     if is_new:
@@ -94,8 +98,10 @@ def open_archive(settings: ArchiveSettings, *, create: bool = True) -> ArchiveCo
 def check_models(profile: Profile) -> None:
     """An archive never falls back by itself: its new results would not match its old ones."""
     if profile == Profile.STANDARD:
+        from whowhere.engine import STANDARD_MODELS
+
         try:
-            for model in (YUNET, SFACE, CAMPLUS, SEGMENTATION):
+            for model in STANDARD_MODELS:
                 fetch(model)
         except ModelUnavailableError as error:
             raise ModelUnavailableError(

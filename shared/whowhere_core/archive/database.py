@@ -22,10 +22,12 @@ from sqlalchemy import (
     event,
     make_url,
 )
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from whowhere_core.archive.settings import ArchiveSettings
-from whowhere_core.errors import UnavailableError
+from whowhere_core.errors import InvalidInputError, UnavailableError
+from whowhere_core.extras import import_extra
 
 _WRITER_LOCK = int.from_bytes(b"whowher")
 
@@ -72,7 +74,11 @@ class Database:
             self.engine = _postgresql_engine(settings.database_url.get_secret_value())
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         else:
-            settings.archive.mkdir(parents=True, exist_ok=True)
+            try:
+                settings.archive.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                why = f"The folder {settings.archive} cannot be made: {error.strerror}."
+                raise UnavailableError(why) from error
             self.engine = self._reader = _sqlite_engine(str(settings.sqlite_path))
             self._lock = FileLock(settings.sqlite_path.with_suffix(".lock"))
 
@@ -143,6 +149,7 @@ class Database:
 
 
 def _postgresql_engine(url: str) -> Engine:
+    import_extra("psycopg", "distributed")
     try:
         return create_engine(
             make_url(url).set(drivername="postgresql+psycopg"),
@@ -151,8 +158,8 @@ def _postgresql_engine(url: str) -> Engine:
             hide_parameters=True,
             connect_args={"connect_timeout": 10},
         )
-    except ImportError as error:
-        raise UnavailableError("PostgreSQL needs `pip install whowhere[distributed]`.") from error
+    except (ArgumentError, ValueError):
+        raise InvalidInputError("WHOWHERE_DATABASE_URL is not a postgresql:// address.") from None
 
 
 def _sqlite_engine(path: str) -> Engine:

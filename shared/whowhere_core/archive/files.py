@@ -11,20 +11,19 @@ from fsspec.core import url_to_fs
 
 from whowhere_core.archive.database import new_id
 from whowhere_core.engine import Pictures
-from whowhere_core.errors import UnavailableError
 from whowhere_core.evidence.document import Evidence
+from whowhere_core.extras import import_extra
 
 
 class Folder(MutableMapping[str, bytes]):
     """Files by key, which may hold `/`. A reader never sees half a file."""
 
     def __init__(self, url: str) -> None:
-        try:
-            # Other processes write too, so a listing is never cached.
-            options = {"use_listings_cache": False} if "://" in url else {"auto_mkdir": True}
-            self._fs, self._root = url_to_fs(url, **options)
-        except ImportError as error:
-            raise UnavailableError("S3 needs `pip install whowhere[s3]`.") from error
+        if url.startswith("s3://"):
+            import_extra("s3fs", "s3")
+        # Other processes write too, so a listing is never cached.
+        options = {"use_listings_cache": False} if "://" in url else {"auto_mkdir": True}
+        self._fs, self._root = url_to_fs(url, **options)
         self.is_local = "file" in self._fs.protocol
         self.url: str = self._root if self.is_local else self._fs.unstrip_protocol(self._root)
 

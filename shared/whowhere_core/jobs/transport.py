@@ -8,6 +8,7 @@ from typing import Protocol
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.errors import UnavailableError
 from whowhere_core.evidence.document import Findings, Stage
+from whowhere_core.extras import import_extra
 
 
 class OutageError(UnavailableError):
@@ -58,11 +59,9 @@ class LocalTransport:
 def transport(context: ArchiveContext) -> Transport:
     if not context.settings.redis_url:
         return context.shared(LocalTransport)
-    try:
-        from whowhere_core.jobs.broker import RedisTransport
-    except ImportError as error:
-        raise UnavailableError("Redis needs `pip install whowhere[distributed]`.") from error
-    return context.shared(RedisTransport)
+    broker = import_extra("whowhere_core.jobs.broker", "distributed")
+    remote: Transport = context.shared(broker.RedisTransport)
+    return remote
 
 
 def pack(findings: Findings) -> bytes:

@@ -4,15 +4,12 @@ import os
 import subprocess
 import sys
 from contextlib import closing
-from importlib.util import find_spec
 
 import fsspec
-import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from tests.archive.platform.processes import variables
-from tests.archive.servers import free_port, need
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.schema import all_tables
 from whowhere_core.archive.settings import ArchiveSettings
@@ -20,24 +17,6 @@ from whowhere_core.jobs.runner import run_next
 from whowhere_core.media.probe import probe
 from whowhere_core.video import Source
 from whowhere_gateway.app import create_app
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    need(find_spec("moto") and find_spec("s3fs"), "moto or s3fs")
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
-    server.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "test")
-    fsspec.get_filesystem_class("s3").clear_instance_cache()
-    fsspec.filesystem("s3").mkdir(f"media-{port}")
-    yield f"s3://media-{port}"
-    server.stop()
 
 
 def rows(context):
