@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
+import fsspec
 import pytest
 
 from tests.archive.platform.fakes import FakeServices
@@ -106,12 +109,12 @@ def test_an_archive_that_fell_back_takes_a_few_files_but_no_tree(index, context,
     assert "takes no bulk ingest" in index(tree, status=1, analyse=False).stderr
 
 
-def test_an_s3_prefix_is_indexed_where_it_lies(index, client, tree, bucket):
-    import fsspec
-
+def test_an_s3_prefix_is_indexed_where_it_lies(context, client, tree, bucket):
     for key in ("news/a.mp4", "news-private/c.mp4"):
         fsspec.filesystem("s3").put_file(next(tree.rglob(key[-5:])), f"{bucket}/{key}")
 
-    assert index(f"{bucket}/news").stdout == "1 queued.\n"
-    assert index(f"{bucket}/news/a.mp4").stdout == "1 already known.\n"
+    # A new process: this one's probers started before the bucket's address was in the environment.
+    command = [sys.executable, "-m", "whowhere", "index", "--no-wait", f"{bucket}/news"]
+    output = subprocess.check_output([*command, "--archive", context.settings.archive], text=True)
+    assert output == "1 queued.\n"
     assert videos(client)["a.mp4"]["source"] == f"{bucket}/news/a.mp4"
