@@ -33,7 +33,6 @@ def index_video(
     """Make the video searchable, in place of what it was before."""
     for scrub in _hooks("scrub"):
         evidence, identification = scrub(context, session, video, evidence, identification)
-    context.files.save_evidence(video.id, evidence)
     # The timecode may have been changed since the analysis began.
     measured = identification.video.model_dump(exclude_none=True)
     video.info_json = video.info_json | measured | video.given_info
@@ -42,6 +41,9 @@ def index_video(
     session.flush()
     for index in _hooks("index_video"):
         index(context, session, video, evidence, identification)
+    session.flush()
+    # Files are not rolled back, so they come after all that may fail.
+    context.files.save_evidence(video.id, evidence)
     drop_stray_pictures(context, video, evidence)
 
 
