@@ -101,7 +101,7 @@ class _Screen:
         for other, handicap in ((below, 0), (after, 0.4), (above, 0.6), (before, 0.8)):
             if other and other not in phone and _could_be_role(other, line, type_size):
                 evidence = role_score(other.text)
-                if evidence > 1 or (other is below and not self._is_rival(other, type_size)):
+                if evidence > 1 or (other is below and not self._is_rival(other, line)):
                     roles.append((evidence - handicap, other.text))
         evidence, role = max(roles, key=lambda option: option[0], default=(0, None))
         score += evidence + 2 * bool(phone)
@@ -109,18 +109,20 @@ class _Screen:
         if any(other and _credits(other, other is above) for other in (above, before)):
             score -= 9
         if above and _is_wrapped(above, line, type_size):
-            score -= 4
-        if above and self._is_rival(above, type_size):
+            score -= 7
+        if above and self._is_name(above) and above.box.height > 0.8 * type_size:
             score -= 6  # It is that person's firm or town, or both are in a list.
-        elif below and self._is_rival(below, type_size):
+        elif below and self._is_rival(below, line):
             score -= 2.5
         if (crowd := sum(map(self._is_name, others))) > 2:
             score -= min(6, crowd) if evidence < 2 or crowd > 5 else 0
         voice_only = strap.voice_only or bool(phone)
         return _Candidate(line, strap, score, role if evidence > 0 else None, voice_only)
 
-    def _is_rival(self, other: ScreenText, type_size: float) -> bool:
-        return self._is_name(other) and other.box.height > 0.9 * type_size
+    def _is_rival(self, other: ScreenText, line: ScreenText) -> bool:
+        """Another name in the same type."""
+        same_case = other.text.isupper() == line.text.isupper()
+        return same_case and other.box.height > 0.9 * line.box.height and self._is_name(other)
 
 
 def _neighbours(box: Box, size: float, others: list[ScreenText]) -> list[ScreenText | None]:

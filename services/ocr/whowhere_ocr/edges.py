@@ -5,6 +5,7 @@ from left to right are used: every stroke has one, and a crawl seldom puts two i
 """
 
 from collections import deque
+from itertools import chain
 from typing import cast
 
 import cv2
@@ -44,7 +45,7 @@ class Imprint:
         self._least = patch[down, across] * np.float32(0.4)
         # Stretches of about three letters: one changed word must end the line.
         count = max(1, min(len(across) // 24, patch.shape[1] // max(1, 2 * len(patch))))
-        self._divide(count, share=0.6)
+        self._divide(count, share=0.7)
 
     def _divide(self, count: int, *, share: float) -> None:
         self._starts = np.arange(count) * len(self) // count
@@ -73,6 +74,7 @@ class StillEdges:
         """Times and edge strengths, the latest last."""
         self._still: Pixels = np.zeros((height, width), np.uint8)
         self._known: Pixels = np.zeros((height, width), np.uint8)
+        self._changes: deque[list[Box]] = deque(maxlen=STILL_SAMPLES - 1)
 
     def add(self, frame: Frame, time_ms: int) -> None:
         gray = frame.gray(self.size, still=True)
@@ -83,6 +85,9 @@ class StillEdges:
         self._still = strengths
         for _, earlier in list(self.samples)[-STILL_SAMPLES:-1]:
             self._still = np.minimum(self._still, earlier)
+        self._changes.append([])
+        for box in chain.from_iterable(self._changes):
+            self._still[self._window(box)] = 0
 
     @property
     def is_ready(self) -> bool:
@@ -114,6 +119,12 @@ class StillEdges:
 
     def forget(self, box: Box) -> None:
         self._known[self._window(box)] = 0
+
+    def note_change(self, box: Box) -> None:
+        """Its text has gone. The edges that the next text shares with it are not still yet."""
+        self.forget(box)
+        self._changes[-1].append(box)
+        self._still[self._window(box)] = 0
 
     def imprint(self, box: Box) -> Imprint | None:
         """None if what the box holds is moving."""

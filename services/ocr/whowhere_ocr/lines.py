@@ -21,7 +21,7 @@ _SAMPLE_MS = 200
 _DETECTOR_ZOOM = 1.25
 _MARGIN = 8
 """Pixels of the edge map that the detector sees around a region."""
-_REREAD_MS = 600
+_REREAD_MS, _GROWING_MS = 600, 1500
 _LOOKS = ((1.0, 0.0), (1.35, 0.12), (1.1, 0.06))
 """For each reading, how much wider than life the line is drawn, and how much room is added above.
 
@@ -40,6 +40,7 @@ class _Track:
     box: Box
     imprint: Imprint
     start_ms: int
+    found_ms: int
     seen_ms: int
     read_at_ms: int | None = 0
     check_at_ms: int | None = None
@@ -110,7 +111,7 @@ class LineTracker:
             else:
                 self._tracks.remove(track)
                 self._close(track, (track.seen_ms + time_ms + 1) // 2)
-                edges.forget(track.box)
+                edges.note_change(track.box)
 
     def _close(self, track: _Track, end_ms: int) -> None:
         reading = vote(track.readings)
@@ -193,11 +194,11 @@ class LineTracker:
         # Text that is wiped or typed on is first found in part.
         for part in [track for track in self._tracks if _is_part(track.box, box)]:
             self._tracks.remove(part)
-            if start_ms - part.start_ms < _BUSY_LOOK_MS:
+            if now_ms - part.found_ms < _GROWING_MS:
                 start_ms = min(start_ms, part.start_ms)
             else:
                 self._close(part, start_ms)
-        self._tracks.append(_Track(box, imprint, start_ms, now_ms))
+        self._tracks.append(_Track(box, imprint, start_ms, now_ms, now_ms))
         edges.mark_known(box)
 
     def _read(self, frame: Frame, tracks: list[_Track]) -> None:

@@ -14,7 +14,7 @@ from whowhere_ocr.voting import Reading
 LINE_HEIGHT = 48
 DETECTOR_STRIDE = 32
 _GPU_BATCH = 16
-_SPACE_FAVOUR = 10
+_SPACE_FAVOUR = 6
 """The network learnt mostly from Chinese, and is slow to see a space."""
 _WIDE_GAP = 3.4
 """In characters. Such a gap parts a name from a role, often round a rule too thin to be read."""

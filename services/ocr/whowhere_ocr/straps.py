@@ -106,13 +106,20 @@ def _in_part(words: list[str], names: NameList) -> Iterator[Strap]:
         lead = _lead_score(words[:start])
         for end in range(start + 1, min(len(words), start + MAX_WORDS) + 1 if lead > NEVER else 0):
             tail = _tail_score(words[start:end], words[end:])
-            if tail == NEVER or (key_of(words[start]) in TITLES - {"dr"} and end - start > 2):
+            if tail == NEVER or _holds_a_title(words[start:end]):
                 continue
             name, score = _best_spacing(words[start:end], names)
             role = words[:start] if lead < 0 and not _is_tag(words[:start]) else []
             if not _is_tag(words[end:]):
                 role += [word for word in words[end:] if key_of(word) not in QUALIFICATIONS]
             yield Strap(name, " ".join(role) or None, score + lead + tail)
+
+
+def _holds_a_title(words: list[str]) -> bool:
+    """Without a stop, a title may be a given name: Nat, Con, Judge."""
+    return any(
+        key_of(word) in TITLES and word.endswith(".") and word.count(".") == 1 for word in words
+    )
 
 
 def _best_spacing(words: list[str], names: NameList) -> tuple[str, float]:
