@@ -6,6 +6,7 @@ import numpy as np
 
 from whowhere_core.evidence.document import Findings
 from whowhere_core.evidence.speech import Envelope
+from whowhere_core.extras import import_extra
 from whowhere_core.models.catalogue import SEGMENTATION
 from whowhere_core.models.files import can_fetch
 from whowhere_core.settings import Profile
@@ -41,6 +42,10 @@ class SpeechService:
 def _choose_diarizer(profile: Profile, settings: SpeechSettings) -> Diarizer:
     classic = profile is Profile.CLASSIC
     voices = settings.voices or ("gmm" if classic else "campplus")
+    if voices == "pyannote":
+        module = import_extra("whowhere_speech.pyannote_pipeline", "pyannote")
+        diarizer: Diarizer = module.PyannoteDiarizer(settings.pyannote_pipeline)
+        return diarizer
     detector = settings.speech_detector or (
         "loudness" if classic and not can_fetch(SEGMENTATION) else "model"
     )

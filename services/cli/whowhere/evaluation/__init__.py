@@ -1,0 +1,1 @@
+"""Scores against a user's own reference: named faces, diarization and search."""
