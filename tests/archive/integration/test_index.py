@@ -9,7 +9,6 @@ import fsspec
 import pytest
 
 from tests.archive.platform.fakes import FakeServices
-from tests.archive.platform.test_moving import bucket as bucket
 from whowhere_core.archive.profile import set_profile
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.settings import Profile
