@@ -11,6 +11,7 @@ from typing import TypeVar
 from whowhere_clustering.captions import Claim
 from whowhere_clustering.ilp import Pair
 from whowhere_clustering.likeness import STRANGERS
+from whowhere_clustering.lips import Overlap
 from whowhere_clustering.mapping import Links
 from whowhere_clustering.odds import probability
 
@@ -31,10 +32,19 @@ def ordered(a: int, b: int) -> Pair:
 class Voices:
     """The paper's three schemes."""
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: Links, group_of: Mapping[str, int], overlaps: list[Overlap]) -> None:
+        # A few words are often given the wrong label, and more so without a voice model.
+        heard: dict[tuple[int, str], float] = defaultdict(float)
+        for overlap in overlaps:
+            enough_ms = 1300 if overlap.turn.embedding is None else 500
+            heard[group_of[overlap.track.id], overlap.turn.speaker] += (
+                overlap.span.duration_ms / enough_ms
+            )
         self._chances: dict[int, dict[str, float]] = defaultdict(dict)
         for (group, speaker), odds in links.items():
-            self._chances[group][speaker] = probability(odds)
+            self._chances[group][speaker] = probability(odds) * (
+                1 - 0.7 * math.exp(-heard[group, speaker])
+            )
 
     def must_links(self) -> dict[Pair, float]:
         """Scheme 1: two faces that have the same voice."""
@@ -77,7 +87,7 @@ def same_name_links(names: Mapping[int, Mapping[str, float]]) -> dict[Pair, floa
 def other_name_link(mine: Mapping[str, float], theirs: Mapping[str, float]) -> float:
     if not mine or not theirs or mine.keys() & theirs.keys():
         return 0
-    return math.log(1 - 0.98 * max(mine.values()) * max(theirs.values()))
+    return math.log(1 - 0.998 * max(mine.values()) * max(theirs.values()))
 
 
 def _share_a_key(chances: Mapping[int, Mapping[KeyT, float]], trust: float) -> dict[Pair, float]:

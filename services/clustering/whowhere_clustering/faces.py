@@ -55,11 +55,8 @@ def cluster_faces(
 
     named_claims = named_claims if settings.uses_captions else []
     claims = [claim for _, claim in named_claims]
-    voices = Voices(
-        map_faces_to_speakers(group_of, overlaps, claims, use_lips=settings.uses_lips)
-        if settings.constraints != "baseline"
-        else {}
-    )
+    links = map_faces_to_speakers(group_of, overlaps, claims, use_lips=settings.uses_lips)
+    voices = Voices({} if settings.constraints == "baseline" else links, group_of, overlaps)
     names = names_of_groups(named_claims, group_of)
     together = {ordered(group_of[a], group_of[b]) for a, others in apart.items() for b in others}
     must = voices.must_links()

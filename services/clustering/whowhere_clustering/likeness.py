@@ -13,12 +13,12 @@ from whowhere_core.values import Floats, unit
 SURE = 8.0
 STRANGERS = -2.2
 """The log odds for two tracks of which nothing is known."""
-RELIABLE_QUALITY = 0.5
 
-_NEAR_IDENTICAL_COSINE = 0.62
+_NEAR_IDENTICAL, _SAME_LABEL = 5.2, 6.0
 _COSINES, _FACE_ODDS = (0.05, 0.25, 0.44, 0.6, 0.75), (-SURE, -4.5, 0, 5, SURE)
 _COEFFICIENTS, _CLOTHING_ODDS = (0.5, 0.8, 0.92, 0.98), (-1, -0.3, 0.6, 1.8)
-_SILHOUETTES, _SILHOUETTE_ODDS = (0.5, 0.75, 0.88, 0.96), (-1.5, 0, 2.2, 6)
+_HEADS, _HEAD_ODDS = (0.55, 0.77, 0.84, 0.93), (-1.6, 0.4, 2.5, 6.5)
+_CHESTS, _CHEST_ODDS = (0.5, 0.8, 0.95), (-0.3, 0.3, 1.8)
 
 Indices = NDArray[np.intp]
 
@@ -44,33 +44,27 @@ def merge_near_identical(
     """Groups so sure that the solver need not weigh them. Tracks kept `apart` never share one."""
     groups: list[list[FaceTrack]] = []
     group_of: dict[str, int] = {}
-    labelled: dict[str, int] = {}
-    faces = _stack([track.embedding for track in tracks])
-    sums, means = np.zeros_like(faces), np.zeros_like(faces)
+    likeness, leaders = (
+        Likeness([[track] for track in tracks], crowd=0),
+        np.zeros(len(tracks), np.intp),
+    )
     for at in sorted(range(len(tracks)), key=lambda at: -tracks[at].quality):
-        track, group = tracks[at], len(groups)
-        barred = [group_of[other] for other in apart.get(track.id, ()) if other in group_of]
-        is_reliable = track.quality >= RELIABLE_QUALITY
-        if track.cluster is not None:
-            if labelled.setdefault(track.cluster, group) not in barred:
-                group = labelled[track.cluster]
-        elif is_reliable and groups:
-            cosines = means[:group] @ faces[at]
-            cosines[barred] = 0
-            group = int(cosines.argmax()) if cosines.max() > _NEAR_IDENTICAL_COSINE else group
-        if group == len(groups):
+        odds = likeness.odds(at, leaders[: len(groups)])
+        odds[[group_of[other] for other in apart.get(tracks[at].id, ()) if other in group_of]] = 0
+        if odds.max(initial=0) > _NEAR_IDENTICAL:
+            group = int(odds.argmax())
+        else:
+            leaders[group := len(groups)] = at
             groups.append([])
-        groups[group].append(track)
-        group_of[track.id] = group
-        sums[group] += faces[at] * is_reliable
-        means[group] = sums[group] / len(groups[group])
+        groups[group].append(tracks[at])
+        group_of[tracks[at].id] = group
     return groups
 
 
 class Likeness:
     """Compares groups a row at a time, so that memory does not grow with their square."""
 
-    def __init__(self, groups: list[list[FaceTrack]]) -> None:
+    def __init__(self, groups: list[list[FaceTrack]], *, crowd: float = 0.7) -> None:
         self._faces = _stack([_mean(track.embedding for track in group) for group in groups])
         self._clothes = _stack([_mean(track.clothing for track in group) for group in groups])
         self._silhouettes = _stack([group[0].silhouette for group in groups], normalise=False)
@@ -84,23 +78,31 @@ class Likeness:
         quality = np.array([max(track.quality for track in group) for group in groups])
         self.trust: Floats = np.interp(quality, (0.25, 0.7), (0, 1)) * self._has_face
         # Among more strangers, more of them resemble each other by chance.
-        self._crowd = 0.7 * math.log(max(1, len(groups) / 40))
+        self._crowd = crowd * math.log(max(1, len(groups) / 40))
 
     def odds(self, group: int, others: Indices | slice = slice(None)) -> Floats:
         trust = np.minimum(self.trust[group], self.trust[others])
         by_face = np.interp(self._faces[others] @ self._faces[group], _COSINES, _FACE_ODDS)
         odds: Floats = trust * by_face + (1 - trust) * STRANGERS - self._crowd
         if self._has_silhouette[group]:
-            alike = _silhouette_likeness(self._silhouettes[group], self._silhouettes[others])
-            odds += np.interp(alike, _SILHOUETTES, _SILHOUETTE_ODDS) * self._has_silhouette[others]
+            head, chest = (
+                _histogram_likeness(mine, theirs)
+                for mine, theirs in zip(
+                    np.split(self._silhouettes[group], 2),
+                    np.split(self._silhouettes[others], 2, axis=1),
+                    strict=True,
+                )
+            )
+            by_colour = np.interp(head, _HEADS, _HEAD_ODDS) + np.interp(chest, _CHESTS, _CHEST_ODDS)
+            odds += by_colour * self._has_silhouette[others]
         elif self._has_clothes[group]:
             alike = self._clothes[others] @ self._clothes[group]
             odds += np.interp(alike, _COEFFICIENTS, _CLOTHING_ODDS) * self._has_clothes[others]
-        odds[self._labels[others] == self._labels[group]] = SURE / 2
+        odds[self._labels[others] == self._labels[group]] = _SAME_LABEL
         return odds.clip(-SURE, SURE)
 
 
-def _silhouette_likeness(one: Floats, others: Floats) -> Floats:
+def _histogram_likeness(one: Floats, others: Floats) -> Floats:
     """Bhattacharyya's coefficient, each colour discounted by its Mahalanobis distance."""
     mass, *place = one.reshape(5, -1)
     worn = mass > 0.002

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from whowhere_clustering.captions import Claim
 from whowhere_clustering.lips import Overlap, against_rivals
 from whowhere_core.evidence.speech import SpeechTurn
+from whowhere_core.time import Timeline
 
 Links = dict[tuple[int, str], float]
 """Log odds that a speaker label is the voice of a group of faces, where the two ever coincide."""
@@ -14,6 +15,7 @@ Links = dict[tuple[int, str], float]
 _PRIOR = -0.6
 _CAPTION_WEIGHT = 2.2
 """Four name captions in five appear while their owner speaks."""
+_PHONE_GUEST_WEIGHT = 4.0
 _SILENT_OVER_OWN_VOICE = 0.5
 """Lips at rest count only so far: a photograph, or a cutaway, may show the very person heard."""
 
@@ -36,6 +38,8 @@ def map_faces_to_speakers(
     for pair, evidence in lips.items():
         # One face's errors repeat, so many measurements are worth less than their sum.
         links[pair] = (_PRIOR if use_lips else -1.2) + sum(evidence) / len(evidence) ** 0.3
+    for pair in _phone_guests(group_of, overlaps) if use_lips else ():
+        links[pair] += _PHONE_GUEST_WEIGHT
     captioned: dict[tuple[int, str], float] = defaultdict(float)
     for claim in claims:
         for track, chance in claim.tracks.items():
@@ -44,6 +48,30 @@ def map_faces_to_speakers(
     for pair in captioned.keys() & links.keys():
         links[pair] += _CAPTION_WEIGHT * min(1.3, captioned[pair])
     return links
+
+
+def _phone_guests(group_of: Mapping[str, int], overlaps: list[Overlap]) -> set[tuple[int, str]]:
+    """A lone still picture that comes and goes with a voice, when neither is ever seen to talk.
+
+    A narrator is told apart by talking on across the cuts.
+    """
+    talking = [o for o in overlaps if o.motion > 0.5 and o.synchrony > 0]
+    live_groups = {group_of[o.track.id] for o in overlaps if o.motion > 0.5}
+    live_voices = {o.turn.speaker for o in talking if o.span.duration_ms > 1200}
+    tracks = Timeline({o.track.id: o.track for o in overlaps if o.track.quality > 0.5}.values())
+    by_track = defaultdict(list)
+    for overlap in overlaps:
+        by_track[overlap.track.id, overlap.turn.speaker].append(overlap)
+    guests = set()
+    for (track_id, speaker), parts in by_track.items():
+        track = parts[0].track
+        inside_ms = sum(o.span.duration_ms for o in parts)
+        outside_ms = sum(o.turn.duration_ms for o in parts) - inside_ms
+        is_alone = [o.id for o in tracks.during(track) if o.overlap_ms(track) > 500] == [track_id]
+        is_still = group_of[track_id] not in live_groups and speaker not in live_voices
+        if is_alone and is_still and inside_ms > 0.4 * track.duration_ms and outside_ms < 800:
+            guests.add((group_of[track_id], speaker))
+    return guests
 
 
 def weigh_by_presence(

@@ -12,8 +12,8 @@ from whowhere_core.media.frame import Frame
 from whowhere_core.values import Box, Pixels
 from whowhere_face.detection import Detection, from_square, strongest
 
-_LONGEST_SIDE = 512
-_FRONTAL_FROM_PX, _PROFILE_FROM_PX = 20, 30
+_PROFILE_SIDE = 416
+_LEAST_PX = 20
 
 
 class Cascades(local):
@@ -26,12 +26,16 @@ class Cascades(local):
         )
 
     def detect(self, frame: Frame, longest_side: int) -> list[Detection]:
-        gray = frame.gray(frame.fitted(min(longest_side, _LONGEST_SIDE)))
-        faces = [from_square(*found) for found in _squares(self._frontal, gray, _FRONTAL_FROM_PX)]
-        for square, score in _squares(self._profile, gray, _PROFILE_FROM_PX):
+        gray = frame.gray(frame.fitted(longest_side))
+        least_px = max(_LEAST_PX, max(gray.shape) // 22)
+        faces = [from_square(*found) for found in _squares(self._frontal, gray, least_px)]
+        if longest_side < _PROFILE_SIDE:
+            return strongest(faces)  # Profiles cost three times as much, and can wait.
+        gray = frame.gray(frame.fitted(_PROFILE_SIDE))
+        for square, score in _squares(self._profile, gray, _LEAST_PX):
             faces.append(from_square(square, score - 0.04, turned=-1))
         # The profile cascade knows only faces that look left.
-        for mirrored, score in _squares(self._profile, gray[:, ::-1].copy(), _PROFILE_FROM_PX):
+        for mirrored, score in _squares(self._profile, gray[:, ::-1].copy(), _LEAST_PX):
             square = mirrored._replace(left=1 - mirrored.right, right=1 - mirrored.left)
             faces.append(from_square(square, score - 0.04, turned=1))
         return strongest(faces)
@@ -41,7 +45,7 @@ def _squares(
     cascade: cv2.CascadeClassifier, gray: Pixels, least_px: int
 ) -> Iterator[tuple[Box, float]]:
     height, width = gray.shape
-    squares, votes = cascade.detectMultiScale2(gray, 1.18, 1, minSize=(least_px, least_px))
+    squares, votes = cascade.detectMultiScale2(gray, 1.25, 1, minSize=(least_px, least_px))
     for (x, y, w, h), count in zip(squares, votes, strict=True):
         box = Box(x / width, y / height, (x + w) / width, (y + h) / height)
-        yield Box(*map(float, box)), float(np.interp(count, (2, 5, 12), (0.6, 0.8, 0.93)))
+        yield Box(*map(float, box)), float(np.interp(count, (2, 4, 9), (0.66, 0.81, 0.93)))

@@ -14,6 +14,8 @@ _CHEST_TOP = 28
 
 def colour_weights(pixels_bgr: Pixels) -> Floats:
     """Each pixel's share in each colour bin, spread between neighbours so that no edge is sharp."""
+    if not pixels_bgr.size:
+        return np.zeros((0, _LEVELS.prod()), np.float32)
     lab = cv2.cvtColor(pixels_bgr.reshape(1, -1, 3), cv2.COLOR_BGR2Lab)[0]
     place = np.clip((lab - _RANGES[:, 0]) / np.ptp(_RANGES, axis=1), 0, 1) * (_LEVELS - 1)
     light, red, yellow = (

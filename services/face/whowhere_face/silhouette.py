@@ -8,22 +8,28 @@ from whowhere_core.values import Floats
 from whowhere_face.clothing import colour_weights
 from whowhere_face.portrait import Portrait
 
-_ROWS = 44
-"""Lower down there is more often a caption or a desk than a person."""
+_HEAD, _CHEST = np.s_[:26, 12:36], np.s_[27:42, 8:40]
+"""Described apart, because a frame's edge or a caption often hides the chest."""
 
 
 def describe_silhouette(portraits: list[Portrait]) -> Floats:
+    masks = [_upper_body(portrait) for portrait in portraits]
+    return np.concatenate([_histogram(portraits, masks, part) for part in (_HEAD, _CHEST)])
+
+
+def _histogram(
+    portraits: list[Portrait], masks: list[NDArray[np.bool_]], part: tuple[slice, slice]
+) -> Floats:
     """Over all the portraits, each colour's mass, and the mean and variance of where it lies."""
     colours, places = [], []
-    for portrait in portraits:
-        rows, columns = np.nonzero(_upper_body(portrait))
-        colours.append(colour_weights(portrait.bust_bgr[rows, columns]))
-        places.append(np.column_stack([columns, rows]) / portrait.bust_bgr.shape[1::-1])
-    weights, place = np.concatenate(colours), np.concatenate(places)
-    mass = weights.sum(axis=0) + 1e-6
-    mean = place.T @ weights / mass
-    variance = np.maximum(0, place.T**2 @ weights / mass - mean**2)
-    return np.vstack([mass / mass.sum(), mean, variance]).astype(np.float32).ravel()
+    for portrait, mask in zip(portraits, masks, strict=True):
+        colours.append(portrait.bust_bgr[part][mask[part]])
+        places.append(np.argwhere(mask[part]) / mask.shape)
+    weights, place = colour_weights(np.concatenate(colours)), np.concatenate(places)
+    mass = weights.sum(axis=0)
+    mean = place.T @ weights / (mass + 1e-6)
+    variance = np.maximum(0, place.T**2 @ weights / (mass + 1e-6) - mean**2)
+    return np.vstack([mass / max(1, len(place)), mean, variance]).astype(np.float32).ravel()
 
 
 def _upper_body(portrait: Portrait) -> NDArray[np.bool_]:
@@ -42,5 +48,5 @@ def _upper_body(portrait: Portrait) -> NDArray[np.bool_]:
         1,
         cv2.GC_INIT_WITH_MASK,
     )
-    mask[max(26, min(_ROWS, portrait.bust_rows_seen)) :] = cv2.GC_BGD
+    mask[max(_HEAD[0].stop, portrait.bust_rows_seen) :] = cv2.GC_BGD
     return np.isin(mask, (cv2.GC_FGD, cv2.GC_PR_FGD))

@@ -50,7 +50,7 @@ class FaceTrack(Span):
     clothing: Vector | None = None
     """Unit length: the dot product of two is the Bhattacharyya coefficient of their colours."""
     silhouette: Vector | None = None
-    """Under `classic`, five rows over the colour bins: mass, mean x and y, variance of x and y."""
+    """Under `classic`, for head and then chest: each colour's mass, mean y and x, and variances."""
     mouth: Mouth | None = None
     portrait: str | None = None
     """The key of its best picture among the video's pictures."""
