@@ -9,6 +9,7 @@ from whowhere_core.engine import Progress
 from whowhere_core.errors import WhowhereError
 from whowhere_core.evidence.document import Evidence, Findings, Stage
 from whowhere_core.identification import Identification
+from whowhere_core.namelist import load_name_list
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source
 
@@ -42,6 +43,7 @@ def gather_evidence(
     engine: Engine, source: Source, progress: Progress, notice: str | None = None
 ) -> Evidence:
     """A stage that breaks is recorded as missing. One that the user can put right is raised."""
+    load_name_list()  # A fault in it should not wait until the video is analysed.
     outcomes = engine.analyse(source, (Stage.FACE, Stage.SPEECH, Stage.OCR), None, progress)
     found = {
         stage: part if isinstance(part, Findings) else None for stage, part in outcomes.items()

@@ -100,10 +100,12 @@ class _Hearing:
         self.interruption: BaseException | None = None
 
     def run(self, listener: Listener) -> Findings:
-        tracks = choose_tracks(self._source)
-        found = listener(self._reported(read_sound(self._source, tracks))) if tracks else Findings()
+        warnings: list[str] = []
+        tracks = choose_tracks(self._source, warnings.append)
+        sound = self._reported(read_sound(self._source, tracks, warnings.append))
+        found = listener(sound) if tracks else Findings()
         heard = VideoInfo(audio_tracks=[track.number for track in tracks])
-        return found.model_copy(update={"video": heard})
+        return found.model_copy(update={"video": heard, "warnings": warnings + found.warnings})
 
     def _reported(self, chunks: Iterable[Floats]) -> Iterator[Floats]:
         heard_ms = 0.0
