@@ -26,6 +26,9 @@ for name in list(os.environ):
     ):
         del os.environ[name]
 
+# Without credentials, an S3 client would otherwise ask the network for a cloud machine's own.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
 
 @pytest.fixture(scope="session")
 def programme(tmp_path_factory):

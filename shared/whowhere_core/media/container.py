@@ -1,5 +1,6 @@
 """Opening a file safely, and choosing its streams."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from av.format import Flags
 from av.stream import Disposition
 
 from whowhere_core.errors import InvalidInputError, LimitError, UnavailableError
+from whowhere_core.extras import import_extra
 from whowhere_core.media.gpu import accelerator, refuse_if_required
 from whowhere_core.media.programmes import list_programmes
 from whowhere_core.video import Source
@@ -92,7 +94,7 @@ def open_media(source: Source, *, allow_gpu: bool = True) -> Iterator[Media]:
     """Every read of a video starts here. Starting a GPU pays only for a pass over the picture."""
     name = source.filename
     with ExitStack() as stack:
-        file = stack.enter_context(_open_file(source))
+        file = stack.enter_context(open_file(source))
         size_bytes = file.seek(0, 2)
         if not size_bytes:
             raise UnreadableVideoError(f"{name} is empty.")
@@ -113,7 +115,7 @@ def open_media(source: Source, *, allow_gpu: bool = True) -> Iterator[Media]:
         # PyAV takes an accelerator only on opening. Opening twice tells its faults from a file's.
         if allow_gpu and (hwaccel := accelerator(media.picture.codec_context.codec)):
             try:
-                media = opened(hwaccel, stack.enter_context(_open_file(source)))
+                media = opened(hwaccel, stack.enter_context(open_file(source)))
             except av.FFmpegError:
                 refuse_if_required()
         yield media
@@ -131,16 +133,23 @@ def _open_container(file: BinaryIO, hwaccel: HWAccel | None) -> InputContainer:
     )
 
 
-def _open_file(source: Source) -> BinaryIO:
+def open_file(source: Source, *, read_ahead: bool = True) -> BinaryIO:
+    """The source's bytes. Reading ahead suits a pass over a remote file, and not a few samples."""
     try:
         if source.location.startswith("s3://"):
-            import fsspec
-
-            remote: BinaryIO = fsspec.filesystem("s3").open(source.location, "rb")
-            return remote
+            return _open_in_bucket(source.location, read_ahead)
         return Path(source.location).open("rb")
     except OSError as error:
         raise SourceOfflineError.of(source, error) from error
+
+
+def _open_in_bucket(address: str, read_ahead: bool) -> BinaryIO:
+    bucket = import_extra("s3fs", "s3").S3FileSystem()
+    try:
+        file: BinaryIO = bucket.open(address, cache_type="readahead" if read_ahead else "none")
+    except import_extra("botocore.exceptions", "s3").BotoCoreError as error:
+        raise OSError(errno.EIO, "S3 is out of reach, or there are no credentials") from error
+    return file
 
 
 def _choose_streams(
@@ -163,7 +172,7 @@ def _choose_streams(
 
 
 def _programme_streams(source: Source, picture_ids: set[int]) -> set[int]:
-    with _open_file(source) as file:
+    with open_file(source) as file:
         programmes = {n: ids for n, ids in list_programmes(file).items() if ids & picture_ids}
     if source.program is None and len(programmes) <= 1:
         return next(iter(programmes.values()), picture_ids)
