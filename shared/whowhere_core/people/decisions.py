@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Self
 
-from sqlalchemy import select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
@@ -26,6 +26,9 @@ class DecisionView(Record):
         return cls.model_validate(decision, from_attributes=True)
 
 
+Decisions = Page[DecisionView]
+
+
 def record(
     session: Session,
     kind: str,
@@ -39,9 +42,17 @@ def record(
     return decision
 
 
+def forget_decisions(session: Session, person_ids: list[str]) -> None:
+    """Delete those about these people. Whoever was split from them stays a person."""
+    about, to = Decision.subject_id.in_(person_ids), Decision.other_id.in_(person_ids)
+    splits = update(Decision).where(Decision.kind == "person.split", about, ~to)
+    session.execute(splits.values(subject_id=Decision.other_id, other_id=None))
+    session.execute(delete(Decision).where(about | to))
+
+
 def list_decisions(
     context: ArchiveContext, paging: Paging, subject_id: str | None = None
-) -> Page[DecisionView]:
+) -> Decisions:
     """The latest first."""
     query = select(Decision).order_by(Decision.id.desc())
     if subject_id:

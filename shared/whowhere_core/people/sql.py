@@ -1,10 +1,10 @@
 """Reading and writing rows by the thousand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import insert
+from sqlalchemy import Executable, insert
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.database import Base
@@ -19,7 +19,11 @@ def batches(values: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
+def fetch(session: Session, query: Executable) -> Sequence[Any]:
+    """Plain rows, past the ORM, which would take several times as long."""
+    return session.connection().execute(query).all()
+
+
 def insert_rows(session: Session, table: type[Base], rows: list[dict[str, Any]]) -> None:
-    """Past the ORM, which would take several times as long."""
     if rows:
         session.connection().execute(insert(table), rows)

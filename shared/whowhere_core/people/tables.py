@@ -35,6 +35,14 @@ def row_id_column() -> Any:
     return mapped_column(wide, primary_key=True, autoincrement=False)
 
 
+class _Boxed:
+    box_json: Mapped[list[float] | None] = mapped_column(JSON(none_as_null=True))
+
+    @property
+    def box(self) -> Box | None:
+        return Box(*self.box_json) if self.box_json else None
+
+
 class Decision(Base):
     """One thing that a user did. Undoing it deletes this row, and all that hangs on it."""
 
@@ -92,7 +100,7 @@ class GivenName(Base):
     collection: Mapped[str | None]
 
 
-class FaceExample(Base):
+class FaceExample(_Boxed, Base):
     __tablename__ = "face_examples"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
@@ -106,16 +114,11 @@ class FaceExample(Base):
     """The face and shoulders, as JPEG: enough for another model to describe it again."""
 
 
-class _AtFace:
+class _AtFace(_Boxed):
     """A face as a video, a time and a box, which outlive any analysis. No box means a voice."""
 
     id: Mapped[int] = mapped_column(primary_key=True)
     time_ms: Mapped[int]
-    box_json: Mapped[list[float] | None] = mapped_column(JSON(none_as_null=True))
-
-    @property
-    def box(self) -> Box | None:
-        return Box(*self.box_json) if self.box_json else None
 
 
 class Mark(_AtFace, Base):
@@ -130,7 +133,7 @@ class Mark(_AtFace, Base):
     whole: Mapped[bool]
     """It also holds for that video's other appearances of the same face."""
     against_caption: Mapped[bool] = mapped_column(default=False)
-    """What it denies is the name that a caption gave."""
+    """It overrules the name that a caption gave."""
 
 
 class Protection(Base):
@@ -150,6 +153,7 @@ class Erasure(Base):
     __tablename__ = "erasures"
 
     person_id: Mapped[str] = mapped_column(primary_key=True)
+    merged_ids: Mapped[list[str]] = mapped_column(JSON)
     erased_at: Mapped[datetime] = mapped_column(default=now)
     secret: Mapped[str]
     digests: Mapped[list[str]] = mapped_column(JSON)
@@ -206,7 +210,7 @@ class StoredResolution(Base):
     vectors: Mapped[bytes]
 
 
-class Part(Base):
+class Part(_Boxed, Base):
     """One person's part in one video: appearances that are linked to a person as one."""
 
     __tablename__ = "parts"
@@ -216,13 +220,13 @@ class Part(Base):
     local_id: Mapped[str]
     """The resolver's id for them."""
     time_ms: Mapped[int]
-    box_json: Mapped[list[float] | None] = mapped_column(JSON(none_as_null=True))
+    """With the box, its best face: what a decision about it points at."""
     portrait_url: Mapped[str | None]
     screen_ms: Mapped[int]
     speaking_ms: Mapped[int]
+    speech: Mapped[list[list[int]]] = mapped_column(JSON, deferred=True)
 
     caption: Mapped[str | None]
-    folded: Mapped[str | None] = mapped_column(index=True)
     role: Mapped[str | None]
     authority_id: Mapped[str | None]
     caption_confidence: Mapped[float | None]
@@ -237,7 +241,8 @@ class Part(Base):
     voice: Mapped[bytes | None]
 
     pinned_key: Mapped[int | None]
-    rejected_keys: Mapped[list[int]] = mapped_column(JSON)
+    """Who a user says this is."""
+    rejected_keys: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
     rivals: Mapped[list[int]] = mapped_column(JSON)
     """The numbers of the video's parts that are on screen at the same time."""
     home_key: Mapped[int | None] = mapped_column(index=True)
@@ -246,11 +251,12 @@ class Part(Base):
     person_key: Mapped[int | None] = mapped_column(index=True)
     confidence: Mapped[float]
     linked_by: Mapped[str | None]
+    """None while its person has no name."""
     suggested_key: Mapped[int | None] = mapped_column(index=True)
     suggested_confidence: Mapped[float]
 
 
-class AppearanceRow(Base):
+class AppearanceRow(_Boxed, Base):
     """Numbered in the order of the resolver's document. A protected one has no row."""
 
     __tablename__ = "appearances"
@@ -260,13 +266,12 @@ class AppearanceRow(Base):
     shot: Mapped[int]
     start_ms: Mapped[int]
     end_ms: Mapped[int]
-    box_json: Mapped[list[float] | None] = mapped_column(JSON(none_as_null=True))
     speaking: Mapped[float | None]
     fit: Mapped[float]
     """That this face is its part's."""
     linked_by: Mapped[str | None]
     track: Mapped[str | None]
-    portrait: Mapped[str | None]
+    portrait_url: Mapped[str | None]
 
 
 class Template(Base):

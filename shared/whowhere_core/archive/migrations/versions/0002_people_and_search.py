@@ -20,12 +20,12 @@ def upgrade() -> None:
         sa.Column("shot", sa.Integer(), nullable=False),
         sa.Column("start_ms", sa.Integer(), nullable=False),
         sa.Column("end_ms", sa.Integer(), nullable=False),
-        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("speaking", sa.Double(), nullable=True),
         sa.Column("fit", sa.Double(), nullable=False),
         sa.Column("linked_by", sa.Text(), nullable=True),
         sa.Column("track", sa.Text(), nullable=True),
-        sa.Column("portrait", sa.Text(), nullable=True),
+        sa.Column("portrait_url", sa.Text(), nullable=True),
+        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_appearances"),
     )
     op.create_index("ix_appearances_part_id", "appearances", ["part_id"], unique=False)
@@ -45,6 +45,7 @@ def upgrade() -> None:
     op.create_table(
         "erasures",
         sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("merged_ids", sa.JSON(), nullable=False),
         sa.Column("erased_at", sa.DateTime(), nullable=False),
         sa.Column("secret", sa.Text(), nullable=False),
         sa.Column("digests", sa.JSON(), nullable=False),
@@ -85,12 +86,11 @@ def upgrade() -> None:
         sa.Column("step", sa.Integer(), nullable=False),
         sa.Column("local_id", sa.Text(), nullable=False),
         sa.Column("time_ms", sa.Integer(), nullable=False),
-        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("portrait_url", sa.Text(), nullable=True),
         sa.Column("screen_ms", sa.Integer(), nullable=False),
         sa.Column("speaking_ms", sa.Integer(), nullable=False),
+        sa.Column("speech", sa.JSON(), nullable=False),
         sa.Column("caption", sa.Text(), nullable=True),
-        sa.Column("folded", sa.Text(), nullable=True),
         sa.Column("role", sa.Text(), nullable=True),
         sa.Column("authority_id", sa.Text(), nullable=True),
         sa.Column("caption_confidence", sa.Double(), nullable=True),
@@ -101,7 +101,7 @@ def upgrade() -> None:
         sa.Column("voice_model", sa.Text(), nullable=True),
         sa.Column("voice", sa.LargeBinary(), nullable=True),
         sa.Column("pinned_key", sa.Integer(), nullable=True),
-        sa.Column("rejected_keys", sa.JSON(), nullable=False),
+        sa.Column("rejected_keys", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("rivals", sa.JSON(), nullable=False),
         sa.Column("home_key", sa.Integer(), nullable=True),
         sa.Column("person_key", sa.Integer(), nullable=True),
@@ -109,9 +109,9 @@ def upgrade() -> None:
         sa.Column("linked_by", sa.Text(), nullable=True),
         sa.Column("suggested_key", sa.Integer(), nullable=True),
         sa.Column("suggested_confidence", sa.Double(), nullable=False),
+        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_parts"),
     )
-    op.create_index("ix_parts_folded", "parts", ["folded"], unique=False)
     op.create_index("ix_parts_home_key", "parts", ["home_key"], unique=False)
     op.create_index("ix_parts_person_key", "parts", ["person_key"], unique=False)
     op.create_index("ix_parts_step", "parts", ["step"], unique=False)
@@ -211,6 +211,7 @@ def upgrade() -> None:
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.Column("picture", sa.LargeBinary(), nullable=False),
+        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["person_key"], ["people.key"], name="fk_face_examples_person_key", ondelete="CASCADE"
         ),
