@@ -28,7 +28,7 @@ from whowhere_core.people.tables import (
     PersonRow,
     row_id,
 )
-from whowhere_core.search.places import undo_place
+from whowhere_core.places.corrections import undo as undo_place
 from whowhere_core.time import clock_time
 from whowhere_core.values import Box, Record
 from whowhere_core.webhooks.outbox import announce
@@ -232,7 +232,9 @@ def undo(context: ArchiveContext, decision_id: int) -> DecisionView:
         if not (decision := session.get(Decision, decision_id)):
             raise NotFoundError(f"There is no decision {decision_id}. It may be undone already.")
         correction.revise(session.scalars(select(Mark.video_id).filter_by(decision_id=decision.id)))
-        named = set(session.scalars(select(GivenName.person_key).filter_by(decision_id=decision.id)))
+        named = set(
+            session.scalars(select(GivenName.person_key).filter_by(decision_id=decision.id))
+        )
         session.delete(decision)
         session.flush()
         if decision.kind.startswith("place."):

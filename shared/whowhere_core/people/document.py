@@ -24,7 +24,7 @@ from whowhere_core.people.rebuilding import indexed_video, protected_spans
 from whowhere_core.people.resolution import load_resolved
 from whowhere_core.people.roster import people_by_key
 from whowhere_core.people.tables import AppearanceRow, IndexedVideo, Part, PersonRow, in_video
-from whowhere_core.search.places import locations_of
+from whowhere_core.places.index import locations_of
 from whowhere_core.time import Span, Timeline, bridge_gaps
 from whowhere_core.timecode import Timecodes
 from whowhere_core.values import Record

@@ -20,7 +20,6 @@ from whowhere_core.people.sql import batches, fetch
 from whowhere_core.people.tables import (
     ROW_BITS,
     AppearanceRow,
-    Decision,
     ErasedFace,
     Erasure,
     GivenName,

@@ -29,6 +29,8 @@ from whowhere_core.people.tables import (
     PersonRow,
     row_id,
 )
+from whowhere_core.places.index import PlaceIndex
+from whowhere_core.places.tables import Place
 from whowhere_core.search.index import Flags, SearchIndex
 from whowhere_core.search.query import LIKELY
 from whowhere_core.search.tables import ShotRow
@@ -104,9 +106,7 @@ People = Page[PersonSummary]
 Appearances = Page[PersonAppearance]
 
 
-def list_people(
-    context: ArchiveContext, wanted: PeopleFilter, paging: Paging
-) -> People:
+def list_people(context: ArchiveContext, wanted: PeopleFilter, paging: Paging) -> People:
     query = select(PersonRow).where(PersonRow.listed)
     for word in fold(wanted.q or "").split():
         query = query.where(
@@ -153,9 +153,7 @@ def profile(context: ArchiveContext, person: str, collection: str | None = None)
         )
 
 
-def list_appearances(
-    context: ArchiveContext, person: str, paging: Paging
-) -> Appearances:
+def list_appearances(context: ArchiveContext, person: str, paging: Paging) -> Appearances:
     """The video that was indexed last comes first."""
     index = context.shared(SearchIndex)
     with index.current() as session:
@@ -259,9 +257,6 @@ def _seen_with(index: SearchIndex, session: Session, key: int, shots: Flags) -> 
 def _places(
     context: ArchiveContext, index: SearchIndex, session: Session, shots: Flags
 ) -> list[Haunt]:
-    from whowhere_core.places.index import PlaceIndex
-    from whowhere_core.places.tables import Place
-
     places = context.shared(PlaceIndex)
     haunts = []
     for place in session.scalars(select(Place).where(Place.name > "", Place.merged_into.is_(None))):

@@ -25,8 +25,10 @@ from whowhere_core.people.roster import picture_url
 from whowhere_core.people.settings import require_linking
 from whowhere_core.people.sql import fetch
 from whowhere_core.people.tables import ROW_BITS, ROW_MASK, AppearanceRow
+from whowhere_core.places.finding import find_place
+from whowhere_core.places.fusion import fuse_ranks
+from whowhere_core.places.index import PlaceIndex
 from whowhere_core.search.index import SearchIndex
-from whowhere_core.search.places import all_weights, find_place, place_index
 from whowhere_core.search.query import LIKELY, Hit, Parts, PersonScore, Query, Results
 from whowhere_core.search.tables import ShotRow
 from whowhere_core.search.terms import PersonTerm, person_term, shots_in_scope
@@ -52,8 +54,9 @@ def search(context: ArchiveContext, query: Query, picture: Picture | None = None
     face = _face_in(context, picture) if picture else None
     if query.speaking and not (query.person or face):
         raise InvalidInputError("Say who should be speaking.")
+    places = context.shared(PlaceIndex)
     view = context.quick.describe_place(picture.data) if picture and not face else None
-    like_view = place_index(context).by_picture(view) if view else None
+    like_view = places.by_picture(view) if view else None
 
     index = context.shared(SearchIndex)
     with index.current() as session:
@@ -68,9 +71,9 @@ def search(context: ArchiveContext, query: Query, picture: Picture | None = None
             parts["picture"] = index.spread(like_view, 0)
         if query.location:
             place = find_place(session, query.location, query.collection)
-            parts["location"] = index.spread(place_index(context).probabilities(place.id), 0)
+            parts["location"] = index.spread(places.probabilities(place.id), 0)
         elif people or face:
-            parts["credits"] = index.spread(all_weights(context), 1)
+            parts["credits"] = index.spread(places.all_weights(), 1)
 
         by_clothing = any(term.by_clothing for term in people)
         by_clothing |= face is not None and face.face.embedding is None
@@ -80,8 +83,10 @@ def search(context: ArchiveContext, query: Query, picture: Picture | None = None
         scores = _product([*of_people, *parts.values()], len(index.searchable))
         found = np.flatnonzero(shots_in_scope(index, session, query) & (scores >= least))
         if query.fusion == "rank" and people and query.location:
-            who = _product(of_people, len(scores))
-            scores[found] = _fuse_ranks(who[found], parts["location"][found], query.alpha)
+            who = _product(of_people, len(scores))[found].astype(np.float32)
+            scores[found] = fuse_ranks(
+                who, parts["location"][found].astype(np.float32), query.alpha
+            )
         best = found[_best(scores[found], query.offset + query.limit)[query.offset :]]
         who_scores = [_person_scores(session, term, best) for term in people]
         shown = [
@@ -113,12 +118,6 @@ def _product(factors: Sequence[Doubles | Floats], length: int) -> Doubles:
     for factor in factors:
         product *= factor
     return product
-
-
-def _fuse_ranks(first: Doubles, second: Doubles | Floats, alpha: float) -> Doubles:
-    from whowhere_core.places.fusion import fuse_ranks
-
-    return fuse_ranks(first.astype(np.float32), second.astype(np.float32), alpha).astype(float)
 
 
 def _best(scores: Doubles, count: int) -> Integers:
