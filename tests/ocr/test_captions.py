@@ -54,6 +54,10 @@ def test_the_name_stands_alone_and_the_role_apart(text, name, role):
     "text",
     [
         "Santa Barbara // California",
+        "GUNTERSVILLE",
+        "BRENTWOOD",
+        "MARYBOROUGH // Earlier today",
+        "Glen Ridge // Tuesday",
         "PETER HOLLAND RESIGNS",
         "COURT JAILS FORMER MAYOR TONY BLACK",
         "JAMES MILLER: WE WILL NOT BACK DOWN",

@@ -148,9 +148,10 @@ def respaced(word: str) -> list[str]:
         given, family = word[:cut], word[cut:]
         if not (given[-1].isalpha() and family[0].isupper()) or key_of(given) in ("mc", "mac"):
             continue
-        share = lexicon.listed(given).given * lexicon.estimated(family).family
         # A capital in the midst of small letters all but marks the place.
-        share *= 1000 if given[-1].islower() else 1
+        marked = given[-1].islower()
+        rest = 1000 * lexicon.estimated(family).family if marked else lexicon.listed(family).family
+        share = lexicon.listed(given).given * rest
         if share > least:
             best, least = [given, family], share
     return best

@@ -11,6 +11,7 @@ from whowhere_ocr.lexicon import key_of, load_lexicon
 from whowhere_ocr.personal import MAX_WORDS, NEVER, is_role_word, name_score, respaced
 from whowhere_ocr.vocabulary import (
     CREDIT,
+    DATELINE,
     GENERATIONS,
     QUALIFICATIONS,
     TITLES,
@@ -23,6 +24,7 @@ _ASIDE = re.compile(r"\s*[(\[][^)\]]*[)\]]?|(?<=\w)\s+[\"“«][^\"”»]{1,14}[
 """A party in brackets, or a nickname in the midst of a name."""
 _US_PARTY = re.compile(r"\b[DRI]\s?[-–]\s?[A-Z][A-Za-z.]+( [A-Z][A-Za-z]+)?$")
 _DECORATION = " …*★☆▲▼◆♦_~=+<«»"
+_CLOCK_OR_ADDRESS = re.compile(r"\d:\d\d|www\.|\.com\b", re.IGNORECASE)
 _LONGEST_ROLE = 9
 _LISTED_NAME = 6.0
 _TAG = re.compile(r"[^\w]*\d*[^\w]*|[@#]\w+|(?i:live)")
@@ -40,7 +42,7 @@ class Strap:
 def role_score(text: str) -> float:
     """The evidence that this text, set beside a name, gives of its being a caption."""
     words = text.replace(",", " ").split()
-    if re.search(r"\d:\d\d|www\.|\.com\b", text, re.IGNORECASE):
+    if _CLOCK_OR_ADDRESS.search(text) or DATELINE.fullmatch(fold(text)):
         return 0
     if not any(len(key_of(word)) > 1 for word in words) or len(words) > _LONGEST_ROLE + 3:
         return 0
@@ -124,7 +126,9 @@ def _holds_a_title(words: list[str]) -> bool:
 
 def _best_spacing(words: list[str], names: NameList) -> tuple[str, float]:
     spaced = respaced(words[0]) if len(words) == 1 else words
-    score = name_score(spaced) - (spaced != words)
+    score = name_score(spaced)
+    if spaced != words:
+        score -= 5 if words[0].isupper() else 1  # BRENTWOOD is no Brent Wood, unless he has a role.
     name = proper_case(spaced)
     if names.match(name):
         score = max(score, 0) / 5 + _LISTED_NAME

@@ -83,6 +83,11 @@ _VOICE_PHRASES = (
     r"(de )?stem van|aan de telefoon|rozmowa telefoniczna|g[łl]os:|puhelimessa|telefonda",
 )
 VOICE_ONLY = re.compile(rf"\b({'|'.join(_VOICE_PHRASES)})((?<=['’:])|\b):?|[☎✆]", re.IGNORECASE)
+DATELINE = re.compile(
+    r"(\b(live|earlier|last|night|this|morning|\w+day|file|library|pictures|footage"
+    r"|archiv\w*|en|in|ao|dire[ck]?t+[aeo]?|vivo|hier|heute|gestern|hoy|ayer|oggi|ieri|\d+)\b ?)+"
+)
+"""A whole folded phrase that says when the pictures are from. It goes with a place."""
 CREDIT = re.compile(
     r"""(.*\ )?(by|starring|featuring|with|presents|avec|mit|con|med|courtesy(\ of)?|thanks(\ to)?
     |(in\ )?memory\ of|memoriam|film\ (de|di|von)|par|von|por|door)
