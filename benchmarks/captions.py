@@ -6,6 +6,8 @@ python benchmarks/captions.py VIDEO...
 import sys
 from time import process_time
 
+import cv2
+
 from whowhere_core.media.container import open_media
 from whowhere_core.media.decode import PictureReader
 from whowhere_core.settings import Profile
@@ -14,6 +16,7 @@ from whowhere_ocr.service import OcrService
 
 
 def main(paths: list[str]) -> None:
+    cv2.setNumThreads(0)  # As the engine does.
     service = OcrService(Profile.STANDARD)
     for path in paths:
         with open_media(Source.of(path)) as media:
