@@ -1,11 +1,13 @@
 """The programme that `whowhere demo` shows."""
 
+from pathlib import Path
+
 from whowhere.demo.cast import COLLINS, EINSTEIN, HOPPER, NARRATOR
+from whowhere.demo.composer import compose
 from whowhere.demo.rooms import CAFE, STUDIO
 from whowhere.demo.scenes import Scene, Strap
 
-TITLE = "Science magazine (composed, with synthetic voices)"
-SIZE = 960, 540
+TITLE = "Science magazine (demo)"
 ROOMS = STUDIO, CAFE
 SEARCHED = HOPPER, CAFE
 
@@ -22,3 +24,13 @@ SCENES = (
     Scene(4, [HOPPER], CAFE, view=5, speaker=HOPPER),
     Scene(4, [COLLINS], STUDIO, view=1, speaker=COLLINS),
 )
+
+
+def film(folder: Path) -> Path:
+    """The programme's file in `folder`, composed if it is not there yet."""
+    path = folder / "science-magazine.mp4"
+    if not path.exists():
+        unfinished = path.with_stem("unfinished")
+        compose(unfinished, SCENES, size=(960, 540), timecode="10:00:00:00")
+        unfinished.replace(path)
+    return path
