@@ -4,6 +4,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
+from pydantic import Field
+
 from whowhere_core.values import Record
 
 
@@ -29,7 +31,7 @@ class VideoInfo(Record):
 
     filename: str | None = None
     duration_ms: int | None = None
-    frame_rate: str | None = None
+    frame_rate: str | None = Field(None, pattern=r"^[1-9][0-9]*([/][1-9][0-9]*|[.][0-9]+)?$")
     """Frames, never fields, a second, as a fraction: `30000/1001`."""
     start_timecode: str | None = None
     """With `;` before the frames when it is drop-frame."""

@@ -26,7 +26,7 @@ def report_each(
             out.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise click.ClickException(f"{out} cannot be made: {error.strerror}.") from error
-    paths, has_failed = list(paths), False
+    paths, has_failed, said = list(paths), False, set[str]()
     taken = {str(path.resolve()).casefold() for path in paths}
     for path in paths:
         try:
@@ -36,7 +36,9 @@ def report_each(
             has_failed = True
             continue
         for warning in result.warnings:
-            click.echo(f"Warning: {warning}", err=True)
+            if warning not in said:
+                click.echo(f"Warning: {warning}", err=True)
+        said.update(result.warnings)
         if out:
             write_json(_free_name(out, path.stem, taken), result.model_dump_json(indent=1))
         Console().print(people_table(path.name, result))

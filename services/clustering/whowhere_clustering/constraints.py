@@ -61,7 +61,7 @@ class Voices:
                 continue
             voice = max(mine, key=mine.__getitem__)
             has_other_voice = max((p for other, p in theirs.items() if other != voice), default=0)
-            lacks_this_voice = 1 - theirs.get(voice, 0.3)
+            lacks_this_voice = 1 - theirs.get(voice, 0.1)
             scheme_2 = has_other_voice * lacks_this_voice * _OTHER_LABEL_OTHER_VOICE
             scheme_3 = max(0, 2 * lacks_this_voice - 1) * 0.8 if voice in theirs else 0
             against = max(against, mine[voice] * max(scheme_2, scheme_3))

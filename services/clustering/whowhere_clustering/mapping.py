@@ -15,6 +15,7 @@ Links = dict[tuple[int, str], float]
 _PRIOR = -0.6
 _CAPTION_WEIGHT = 2.2
 """Four name captions in five appear while their owner speaks."""
+_MOST_WITHOUT_SYNCHRONY = 2.5
 _PHONE_GUEST_WEIGHT = 4.0
 _SILENT_OVER_OWN_VOICE = 0.5
 """Lips at rest count only so far: a photograph, or a cutaway, may show the very person heard."""
@@ -47,6 +48,12 @@ def map_faces_to_speakers(
                 captioned[group_of[track], speaker] += chance * share * claim.caption.confidence
     for pair in captioned.keys() & links.keys():
         links[pair] += _CAPTION_WEIGHT * min(1.3, captioned[pair])
+    # "Voice of" says that the speaker is not among those on screen.
+    unseen = Timeline(claim.caption for claim in claims if claim.caption.voice_only)
+    for overlap in overlaps:
+        if unseen.during(overlap.span) and overlap.synchrony < 2:
+            pair = group_of[overlap.track.id], overlap.turn.speaker
+            links[pair] = min(links[pair], -3)
     return links
 
 
@@ -89,7 +96,9 @@ def weigh_by_presence(
         times = together[group, speaker]
         share = min(1, sum(overlap.span.duration_ms for overlap in times) / spoken_ms[speaker])
         returns = min(len({o.track.id for o in times}), len({o.turn.id for o in times})) - 1
-        weighed[group, speaker] = (
-            score + max(-3, 1.3 * math.log(share / 0.45)) + min(1.5, 0.5 * returns) * share
+        score += max(-3, 1.3 * math.log(share / 0.45)) + min(1.5, 0.5 * returns) * share
+        # An interpreter has all the marks of the guest's own voice, but for synchrony.
+        weighed[group, speaker] = min(
+            score, _MOST_WITHOUT_SYNCHRONY + 1.4 * sum(o.synchrony for o in times if o.motion > 0)
         )
     return weighed

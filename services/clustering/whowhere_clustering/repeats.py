@@ -60,18 +60,14 @@ def _is_still_there(track: FaceTrack, seen_in: Shot, shot: Shot) -> bool:
     """The same camera may show an empty chair."""
     if track.box is None or seen_in.look is None or shot.look is None:
         return False
-    then, now = (_body(look, track.box) for look in (seen_in.look, shot.look))
+    then, now = (_cells(look, track.box) for look in (seen_in.look, shot.look))
     return then.size >= 4 and bool(
-        np.linalg.norm(then - now) < 0.4 * np.linalg.norm(then - then.mean())
+        np.linalg.norm(then - now) < 0.35 * np.linalg.norm(then - then.mean())
     )
 
 
-def _body(look: Floats, face: Box) -> Floats:
-    rows, columns = _LOOK_SHAPE
-    body = Box(
-        face.left - face.width / 2, face.top, face.right + face.width / 2, face.bottom + face.height
-    ).clipped()
+def _cells(look: Floats, box: Box) -> Floats:
+    (rows, columns), (left, top, right, bottom) = _LOOK_SHAPE, box.clipped()
     return look.reshape(_LOOK_SHAPE)[
-        int(body.top * rows) : math.ceil(body.bottom * rows),
-        int(body.left * columns) : math.ceil(body.right * columns),
+        int(top * rows) : math.ceil(bottom * rows), int(left * columns) : math.ceil(right * columns)
     ]

@@ -31,8 +31,8 @@ def command(
 ) -> None:
     """Name the people in each video, with no archive."""
     from rich.console import Console
-    from rich.progress import Progress
     from rich.markup import escape
+    from rich.progress import Progress
 
     from whowhere.engine import Engine, choose_profile
     from whowhere.identifying import gather_evidence
@@ -42,8 +42,6 @@ def command(
     from whowhere_core.video import Source
 
     chosen, notice = choose_profile(Profile(profile) if profile else None)
-    if notice:
-        click.echo(notice, err=True)
     engine, console = Engine(chosen), Console(stderr=True)
     choices = {
         "audio_tracks": list(audio_tracks) or None,
@@ -60,6 +58,6 @@ def command(
                 done[stage] = fraction
                 bar.update(task, completed=min(done.values()))
 
-            return engine.resolve(gather_evidence(engine, source, advance))
+            return engine.resolve(gather_evidence(engine, source, advance, notice))
 
     report_each(videos, out, identify)
