@@ -13,6 +13,7 @@ from whowhere_speech.spectra import FRAME_SAMPLES, Block
 _WINDOW, _LEAST_OVERLAP, _LEAST_AGREEMENT, _SHORTEST_SOUND = 1000, 100, 15, 20
 
 _HOP_SAMPLES, _FIELD_SAMPLES = 270, 991
+_BATCH = 4
 _SILENCE_RMS = 1e-6
 _POWERSET = np.array(
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
@@ -43,7 +44,9 @@ class ModelSegmenter:
         rms = windows.std(axis=1)
         if (heard := rms > _SILENCE_RMS).any():
             # The model's own normalisation gives out below about -50 dB.
-            classes = self._session.run((windows[heard] / rms[heard, None])[:, None])[0]
+            levelled = (windows[heard] / rms[heard, None])[:, None]
+            batches = np.array_split(levelled, -(-len(levelled) // _BATCH))
+            classes = np.concatenate([self._session.run(batch)[0] for batch in batches])
             centres = (np.arange(width) + 0.5) * FRAME_SAMPLES
             nearest = np.rint((centres - _FIELD_SAMPLES / 2) / _HOP_SAMPLES).astype(int)
             probabilities[heard] = (np.exp(classes) @ _POWERSET).take(nearest, axis=1, mode="clip")
