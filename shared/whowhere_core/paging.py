@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypeVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
@@ -14,9 +14,11 @@ MAX_OFFSET = 2**31 - 1
 
 
 class Page(Record, Generic[T]):
+    # Pydantic would look for docstrings at each line that says `Page[X]`, and can fail there.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     results: list[T]
-    total: int
-    """On all pages."""
+    total: int = Field(description="On all pages.")
 
 
 class Paging(Record):

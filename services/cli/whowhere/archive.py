@@ -2,17 +2,20 @@
 
 import time
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import date
-from os import PathLike
+from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
+from whowhere.archive_parts import AnyPath, AnyPicture, Locations, People, audited, named_picture
 from whowhere.local_workers import work_loop
 from whowhere.opening import open_archive, settings_for
+from whowhere_core.access.audit import audit_shell
 from whowhere_core.archive import videos
+from whowhere_core.archive.indexing import delete_video
 from whowhere_core.archive.videos import VideoFilter, VideoView
 from whowhere_core.errors import WhowhereError
 from whowhere_core.jobs import intake, queue
@@ -21,10 +24,11 @@ from whowhere_core.jobs.loops import running
 from whowhere_core.jobs.queue import JobView
 from whowhere_core.jobs.tables import OPEN, State
 from whowhere_core.paging import Page, Paging
+from whowhere_core.people import changes, corrections, document, protection
+from whowhere_core.search import shots
+from whowhere_core.search.query import Query, Results
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source
-
-AnyPath = str | PathLike[str]
 
 
 class JobFailedError(WhowhereError):
@@ -54,6 +58,14 @@ class Archive:
         create: bool = True,
     ) -> None:
         self.context = open_archive(settings_for(directory, profile), create=create)
+        self.people = People(self.context)
+        self.locations = Locations(self.context)
+        self.identification = partial(document.identification, self.context)
+        self.tracks = partial(document.tracks, self.context)
+        self.changes = partial(changes.list_changes, self.context)
+        self.protect = audited(self.context, "protect", protection.protect)
+        self.undo = audited(self.context, "undo", corrections.undo)
+        self.delete = audited(self.context, "delete", delete_video)
         self._open = ExitStack()
         self._open.callback(self.context.close)
         self._working = False
@@ -130,19 +142,37 @@ class Archive:
         paging = Paging(limit=limit, offset=offset)
         return videos.list_videos(self.context, VideoFilter(**wanted), paging)
 
-    def update(self, video_id: str, **changes: Any) -> VideoView:
+    def update(self, video_id: str, **fields: Any) -> VideoView:
         """Takes the fields of `PATCH /videos/{id}`."""
-        if changes.get("source"):
-            changes["source"] = _locate(changes["source"])
-        return intake.update_video(self.context, video_id, VideoChanges(**changes))
+        if fields.get("source"):
+            fields["source"] = _locate(fields["source"])
+        return intake.update_video(self.context, video_id, VideoChanges(**fields))
 
-    def delete(self, video_id: str) -> None:
-        videos.delete_video(self.context, video_id)
+    def search(
+        self,
+        person: str | Sequence[str] = (),
+        location: str | None = None,
+        *,
+        picture: AnyPicture | None = None,
+        of: Literal["face", "place"] | None = None,
+        video: str | Sequence[str] = (),
+        **terms: Any,
+    ) -> Results:
+        """Shots, best first. Takes the parameters of `GET /search`, and a picture to match."""
+        query = Query(person=_several(person), location=location, video=_several(video), **terms)
+        example = None if picture is None else shots.Picture(*named_picture(picture), of)
+        found = shots.search(self.context, query, example)
+        audit_shell(self.context, "search", "Python search", [*query.person, location])
+        return found
 
     def _start_work(self) -> None:
         if not self._working:
             self._open.enter_context(running(self.context, [work_loop(self.context)], Event()))
             self._working = True
+
+
+def _several(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _locate(path: AnyPath) -> str:

@@ -14,6 +14,8 @@ from whowhere_core.errors import UnavailableError
 from whowhere_core.ingest.watch import watch_forever
 from whowhere_core.jobs.loops import Loop, running
 from whowhere_core.jobs.prober import start_prober
+from whowhere_core.people.erasure import finish_erasures
+from whowhere_core.search.index import SearchIndex
 from whowhere_core.webhooks.delivery import deliver_forever
 from whowhere_gateway.app import create_app
 from whowhere_gateway.uploads import drop_abandoned_uploads
@@ -23,7 +25,7 @@ _LOOPS = (deliver_forever, watch_forever, drop_abandoned_uploads)
 
 def serve(context: ArchiveContext, host: str, port: int, loops: Iterable[Loop]) -> None:
     stop = Event()
-    with _listen(host, port) as listener, running(context, (*loops, *_LOOPS), stop):
+    with _listen(host, port) as listener, running(context, (*loops, *_LOOPS, _catch_up), stop):
         if notice := key_for_first_start(context, host):
             print(notice, flush=True)
         app = create_app(context)
@@ -36,6 +38,13 @@ def serve(context: ArchiveContext, host: str, port: int, loops: Iterable[Loop]) 
         shown = f"[{host}]" if ":" in host else host
         print(f"whowhere is at http://{shown}:{listener.getsockname()[1]}/", flush=True)
         server.run([listener])
+
+
+def _catch_up(context: ArchiveContext, _: Event) -> None:
+    """Finish an erasure that a crash cut short, and load the index before the first search."""
+    finish_erasures(context)
+    with context.shared(SearchIndex).current():
+        pass
 
 
 class _Server(uvicorn.Server):

@@ -1,26 +1,18 @@
 """Keeping all that is derived from a video in step with it."""
 
-from importlib import import_module
-from typing import Any
-
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import now
 from whowhere_core.archive.tables import Video
+from whowhere_core.archive.videos import get_video
 from whowhere_core.evidence.document import Evidence
 from whowhere_core.identification import Identification
-
-
-def _hooks(name: str) -> list[Any]:
-    found = []
-    for package in ("places", "people"):
-        try:
-            module = import_module(f"whowhere_core.{package}.indexing")
-        except ModuleNotFoundError:
-            continue
-        found += [getattr(module, name)] if hasattr(module, name) else []
-    return found
+from whowhere_core.jobs.tables import Job
+from whowhere_core.jobs.transport import transport
+from whowhere_core.people import indexing as people
+from whowhere_core.places import indexing as places
 
 
 def index_video(
@@ -31,16 +23,15 @@ def index_video(
     identification: Identification,
 ) -> None:
     """Make the video searchable, in place of what it was before."""
-    for scrub in _hooks("scrub"):
-        evidence, identification = scrub(context, session, video, evidence, identification)
+    evidence, identification = people.scrub(context, session, video, evidence, identification)
     # The timecode may have been changed since the analysis began.
     measured = identification.video.model_dump(exclude_none=True)
     video.info_json = video.info_json | measured | video.given_info
     video.models = dict(evidence.models.items())
     video.indexed_at = now()
     session.flush()
-    for index in _hooks("index_video"):
-        index(context, session, video, evidence, identification)
+    places.index_video(context, session, video, evidence)
+    people.index_video(context, session, video, evidence, identification)
     session.flush()
     # Files are not rolled back, so they come after all that may fail.
     context.files.save_evidence(video.id, evidence)
@@ -62,10 +53,20 @@ def drop_stray_pictures(
 
 
 def video_changed(context: ArchiveContext, session: Session, video: Video) -> None:
-    for changed in _hooks("video_changed"):
-        changed(context, session, video)
+    places.video_changed(context, session, video)
+    people.video_changed(context, session, video)
 
 
-def remove_video(context: ArchiveContext, session: Session, video: Video) -> None:
-    for remove in _hooks("remove_video"):
-        remove(context, session, video)
+def delete_video(context: ArchiveContext, video_id: str) -> None:
+    """Removes all that came from it, and stops its job. A source by reference is not touched."""
+    with context.database.write() as session:
+        video = get_video(session, video_id)
+        for job_id in session.scalars(select(Job.id).where(Job.video_id == video_id)):
+            transport(context).discard(job_id)
+        places.remove_video(context, session, video)
+        people.remove_video(context, session, video)
+        session.delete(video)
+        session.flush()
+        # Before the commit: after a crash, a row that is left can be deleted again.
+        context.files.video(video_id).clear()
+    context.database.purge(rewrite=False)

@@ -1,4 +1,4 @@
-"""Finding, describing and deleting videos."""
+"""Finding and describing videos."""
 
 from datetime import date, datetime
 from typing import Annotated, Self
@@ -7,12 +7,9 @@ from pydantic import StringConstraints
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from whowhere_core.archive import indexing
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.tables import ExternalId, Video
 from whowhere_core.errors import NotFoundError
-from whowhere_core.jobs.tables import Job
-from whowhere_core.jobs.transport import transport
 from whowhere_core.names import fold
 from whowhere_core.paging import Page, Paging
 from whowhere_core.values import Record
@@ -89,17 +86,3 @@ def list_videos(context: ArchiveContext, wanted: VideoFilter, paging: Paging) ->
     with context.database.read() as session:
         videos, total = paging.fetch(session, query)
         return Page[VideoView](results=list(map(VideoView.of, videos)), total=total)
-
-
-def delete_video(context: ArchiveContext, video_id: str) -> None:
-    """Removes all that came from it, and stops its job. A source by reference is not touched."""
-    with context.database.write() as session:
-        video = get_video(session, video_id)
-        for job_id in session.scalars(select(Job.id).where(Job.video_id == video_id)):
-            transport(context).discard(job_id)
-        indexing.remove_video(context, session, video)
-        session.delete(video)
-        session.flush()
-        # Before the commit: after a crash, a row that is left can be deleted again.
-        context.files.video(video_id).clear()
-    context.database.purge(rewrite=False)

@@ -15,6 +15,7 @@ from typing import Any
 
 class Child:
     def __init__(self, module: str) -> None:
+        self.environment = dict(os.environ)
         # In its own session, Ctrl-C reaches only the parent, which then stops it in order.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],

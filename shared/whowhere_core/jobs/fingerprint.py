@@ -4,20 +4,18 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
-
-import fsspec
+from typing import BinaryIO, cast
 
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.tables import Video
-from whowhere_core.errors import UnavailableError
+from whowhere_core.media.container import SourceOfflineError, open_file
 from whowhere_core.video import Source
 
 _SAMPLES = 16
 _SAMPLE_BYTES = 2**16
 
 
-class OfflineError(UnavailableError):
-    code = "source_offline"
+OfflineError = SourceOfflineError
 
 
 def fingerprint(source: Source) -> tuple[str, int]:
@@ -25,7 +23,7 @@ def fingerprint(source: Source) -> tuple[str, int]:
 
     Files that differ only between the samples share it, so a match needs `checksum` too.
     """
-    with _open(source) as file:
+    with _open(source, read_ahead=False) as file:
         size = file.seek(0, 2)
         digest = hashlib.sha256(f"{size} {source.audio_tracks} {source.program}".encode())
         for sample in range(_SAMPLES):
@@ -35,37 +33,30 @@ def fingerprint(source: Source) -> tuple[str, int]:
 
 
 def checksum(source: Source) -> str:
-    with _open(source) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with _open(source, read_ahead=True) as file:
+        return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
 
 
 def checked_source(context: ArchiveContext, video: Video) -> Source:
     """Its source, unless that is gone or another file has taken its place."""
     source = context.source_of(video)
     if fingerprint(source)[0] != video.fingerprint:
-        raise OfflineError(f"{source.filename} has been replaced by another file.")
+        raise SourceOfflineError(f"{source.filename} has been replaced by another file.")
     return source
 
 
 def is_online(context: ArchiveContext, video: Video) -> bool:
     try:
         checked_source(context, video)
-    except OfflineError:
+    except SourceOfflineError:
         return False
     return True
 
 
 @contextmanager
-def _open(source: Source) -> Iterator[BufferedReader]:
+def _open(source: Source, *, read_ahead: bool) -> Iterator[BinaryIO]:
     try:
-        if source.location.startswith("s3://"):
-            file = fsspec.filesystem("s3").open(source.location, cache_type="none")
-        else:
-            file = open(source.location, "rb")  # noqa: PTH123, SIM115
-        with file:
+        with open_file(source, read_ahead=read_ahead) as file:
             yield file
-    except ImportError as error:
-        raise UnavailableError("S3 needs `pip install whowhere[s3]`.") from error
     except OSError as error:
-        reason = error.strerror or "it was not found, or access was refused"
-        raise OfflineError(f"{source.filename} cannot be read: {reason}.") from error
+        raise SourceOfflineError.of(source, error) from error

@@ -1,5 +1,7 @@
 """Probing in another process, so that a file which crashes the decoder fails alone."""
 
+import os
+from collections.abc import Mapping
 from queue import LifoQueue
 from threading import Timer
 
@@ -47,7 +49,16 @@ def probe_safely(source: Source) -> VideoInfo:
 
 def _take() -> Child:
     child = _idle.get()
-    return child if child and child.alive else Child(__name__)
+    if child and child.alive and _s3_access(child.environment) == _s3_access(os.environ):
+        return child
+    if child:
+        child.stop()
+    return Child(__name__)
+
+
+def _s3_access(environment: Mapping[str, str]) -> dict[str, str]:
+    """A script may set its endpoint or credentials after the first probe."""
+    return {name: value for name, value in environment.items() if name.startswith("AWS_")}
 
 
 def _serve() -> None:

@@ -15,6 +15,9 @@ from whowhere_core.jobs.fingerprint import is_online
 from whowhere_core.jobs.lifecycle import DECODING, add_job, latest_job, queue_stages
 from whowhere_core.jobs.tables import OPEN, Job
 from whowhere_core.jobs.transport import transport
+from whowhere_core.people.erasure import finish_erasures
+from whowhere_core.people.examples import redescribe_examples
+from whowhere_core.places import indexing as places
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source
 
@@ -70,10 +73,15 @@ def start_reindex(context: ArchiveContext) -> Plan:
     return plan
 
 
-def finish_reindex(context: ArchiveContext) -> None:
+def finish_reindex(context: ArchiveContext) -> list[str]:
+    """Once the jobs have ended: bring the examples up to date too. Gives warnings."""
+    warnings = redescribe_examples(context)
+    places.reindex(context)
+    finish_erasures(context)
     with context.database.write() as session:
         if mark := session.get(Property, _STARTED):
             session.delete(mark)
+    return warnings
 
 
 def _is_due(video: Video, started_at: datetime) -> bool:

@@ -15,6 +15,7 @@ from whowhere_core.archive.schema import all_tables
 from whowhere_core.archive.settings import ArchiveSettings
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.media.probe import probe
+from whowhere_core.people.corrections import rename
 from whowhere_core.video import Source
 from whowhere_gateway.app import create_app
 
@@ -31,7 +32,7 @@ def test_an_archive_moves_whole_and_goes_on_working(
     kept, deleted = upload(external_id="A1", aired_on="2024-05-01"), upload()
     work()
     client.delete(f"/videos/{deleted['video_id']}")
-    client.patch("/people/Hélène Marchetti", json={"name": "Hélène Moreau"}).raise_for_status()
+    rename(context, "Hélène Marchetti", "Hélène Moreau")
     unfinished = upload()
     place = {
         "archive": tmp_path / "moved",

@@ -47,7 +47,7 @@ def command(directory: Path | None, profile: str | None) -> None:
             errors = (stage.error for stage in job.stages.values())
             if error := job.error or next(filter(None, errors), None):
                 faults.append(f"{job.filename}: {error}")
-        reindex.finish_reindex(archive.context)
+        faults += reindex.finish_reindex(archive.context)
     faults += [f"Offline, so not decoded again: {source.location}" for source in plan.offline]
     for fault in faults:
         click.echo(fault, err=True)

@@ -20,6 +20,7 @@ from whowhere_core.jobs.intake import Submission, VideoMetadata
 from whowhere_core.jobs.queue import JobView, Priority, describe_job
 from whowhere_core.jobs.tables import OPEN, State
 from whowhere_core.media.container import MAX_BYTES
+from whowhere_core.people.document import identification
 from whowhere_core.video import Source
 from whowhere_gateway.dependencies import ContextDep
 from whowhere_gateway.problems import problem
@@ -89,9 +90,9 @@ async def identify(
     if wait:
         job = await _wait(request, context, submission.job_id, wait)
         if job.state == State.DONE:
-            result = await run_in_threadpool(_result, context, job.video_id)
+            result = await run_in_threadpool(identification, context, job.video_id)
             headers["Content-Location"] = f"/videos/{job.video_id}/identification"
-            return Response(result, 200, headers, "application/json")
+            return Response(result.model_dump_json(), 200, headers, "application/json")
         if job.state not in OPEN:
             why = job.error or "The job was cancelled."
             code = job.error_code or "job_cancelled"
@@ -147,9 +148,3 @@ async def _wait(request: Request, context: ArchiveContext, job_id: str, wait_s: 
         if job.state not in OPEN or waited_s >= wait_s or given_up:
             return job
         await asyncio.sleep(min(0.05 + waited_s / 100, 1, wait_s - waited_s))
-
-
-def _result(context: ArchiveContext, video_id: str) -> str:
-    from whowhere_core.people.document import identification
-
-    return identification(context, video_id).model_dump_json()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from whowhere_core.archive import videos
+from whowhere_core.archive import indexing, videos
 from whowhere_core.archive.videos import VideoFilter, VideoView
 from whowhere_core.ingest.roots import Roots
 from whowhere_core.jobs import intake
@@ -41,4 +41,4 @@ def update_video(context: ContextDep, video_id: str, changes: VideoChanges) -> V
 @router.delete("/{video_id}", status_code=204)
 def delete_video(context: ContextDep, video_id: str) -> None:
     """Remove it and all that came from it. A source by reference is not touched."""
-    videos.delete_video(context, video_id)
+    indexing.delete_video(context, video_id)
