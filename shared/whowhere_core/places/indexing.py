@@ -18,9 +18,11 @@ from whowhere_core.places.scoring import named_places, rescore, score_video
 from whowhere_core.places.tables import (
     CreditsExample,
     Place,
+    PlaceDescriptor,
     PlaceExample,
     PlaceResult,
     PlaceVideo,
+    Widening,
 )
 from whowhere_core.places.views import LaidOut, store_views
 
@@ -63,7 +65,7 @@ def video_changed(context: ArchiveContext, session: Session, video: Video) -> No
 
 def remove_video(context: ArchiveContext, session: Session, video: Video) -> None:
     """The moments in it that taught a place or credits go too, and so does what they found."""
-    taught = _taught_by(session, video.id)
+    taught = _taught_by(session, video.id, widening=True)
     session.execute(delete(PlaceExample).where(PlaceExample.video_id == video.id))
     credits = delete(CreditsExample).where(CreditsExample.video_id == video.id)
     taught_credits = session.scalars(credits.returning(CreditsExample.id)).all()
@@ -107,6 +109,8 @@ def _clear(session: Session, video_id: str) -> list[str]:
     return list(result.groups)
 
 
-def _taught_by(session: Session, video_id: str) -> set[Place]:
+def _taught_by(session: Session, video_id: str, *, widening: bool = False) -> set[Place]:
     places = select(Place).join(PlaceExample).where(PlaceExample.video_id == video_id)
-    return {surviving(session, place) for place in session.scalars(places).all()}
+    widened = select(Place).join(Widening).join(PlaceDescriptor).join(PlaceVideo)
+    queries = [places, widened.where(PlaceVideo.video_id == video_id)] if widening else [places]
+    return {surviving(session, it) for query in queries for it in session.scalars(query).all()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from whowhere_core.places.descriptors import Integers
@@ -17,6 +18,10 @@ class Shelf:
     view_count: int
     descriptors: Callable[[Integers], list[bytes]]
 
+    @cached_property
+    def joined(self) -> bytes:
+        return b"".join(self.segments)
+
 
 @dataclass(frozen=True)
 class Question:
@@ -24,6 +29,8 @@ class Question:
     other_places: Sequence[Sequence[bytes]] = ()
     """The examples of each, for a method that scales its distances by them."""
     fusion: ExampleFusion = "joint"
+    widening: Sequence[bytes] = ()
+    """Views from the archive that match the examples, and show more of the place."""
 
 
 class Matcher(Protocol):
@@ -40,6 +47,9 @@ class Matcher(Protocol):
         """What to keep of one video's views, to be scanned."""
 
     def similarities(self, question: Question, shelf: Shelf) -> Floats: ...
+
+    def widen(self, question: Question, shelf: Shelf) -> list[int]:
+        """The views to use as the question's `widening`."""
 
     def summaries(self, descriptors: Sequence[bytes]) -> Floats:
         """A unit vector for each, good enough to group scenes by."""

@@ -25,7 +25,7 @@ _USUAL_DISTANCE = 1.25
 class WordMatcher:
     """tf-idf bags of words, compared by their L1 distance on the query's words alone."""
 
-    even_odds, spread, same_place, stands_alone = 0.09, 0.01, 0.5, False
+    even_odds, spread, same_place, stands_alone = 0.055, 0.006, 0.42, False
 
     def segment(self, descriptors: Sequence[bytes]) -> bytes:
         """An inverted file for one video: its postings in the order of their words."""
@@ -51,6 +51,9 @@ class WordMatcher:
             columns.append(1 / (1 - nearer + 1e-3) - 1)
         return fuse_examples(np.stack(columns, axis=1).astype(np.float32), question.fusion)
 
+    def widen(self, question: Question, shelf: Shelf) -> list[int]:
+        return []
+
     def summaries(self, descriptors: Sequence[bytes]) -> Floats:
         """The bags, hashed to a few numbers with signs so that unrelated words cancel."""
         hashed = [
@@ -71,7 +74,7 @@ class WordMatcher:
 class GlobalMatcher:
     """Equation 1: a shot's distance, between its own frames' and that from place to place."""
 
-    even_odds, spread, same_place, stands_alone = 0.25, 0.04, 0.75, False
+    even_odds, spread, same_place, stands_alone = 0.22, 0.04, 0.75, False
 
     def segment(self, descriptors: Sequence[bytes]) -> bytes:
         rows = []
@@ -97,6 +100,9 @@ class GlobalMatcher:
             nearest = np.minimum.reduceat(distances, starts)
             found.append(1 - np.clip((nearest - intra) / np.maximum(inter - intra, 1e-3), 0, 1))
         return fuse_examples(np.concatenate(found).astype(np.float32), question.fusion)
+
+    def widen(self, question: Question, shelf: Shelf) -> list[int]:
+        return []
 
     def summaries(self, descriptors: Sequence[bytes]) -> Floats:
         return unit(np.array([unpack_frames(it).mean(axis=0) for it in descriptors]))

@@ -4,7 +4,7 @@ That is too slow for a large archive. There, it is done for a sample and for the
 summary is nearest. A linear fit to those answers then estimates the rest, and its best are checked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,9 @@ _MOST_EXAMPLE_REGIONS = 1200
 _VIEWS_AT_ONCE = 250
 _SUMMARIES_AT_ONCE = 1024
 _RIDGE = 0.05
+_USUAL_REGIONS, _LUCK = 500, 1.0
+_MOST_WIDENING, _MOST_GAIN = 16, 1.2
+"""The gain is in log-odds."""
 
 
 @dataclass
@@ -42,21 +45,12 @@ class RegionMatcher:
         return bytes((pool_regions(descriptors) * _SCALE).round().clip(-127, 127).astype(np.int8))
 
     def similarities(self, question: Question, shelf: Shelf) -> Floats:
-        regions, _, starts = unpack_regions(question.examples)
-        if question.fusion == "joint":
-            regions, starts = _most_distinct(regions), starts[:1]
-
-        def check(views: Integers) -> Floats:
-            chunks = np.split(views, range(_VIEWS_AT_ONCE, len(views), _VIEWS_AT_ONCE))
-            found = [_match(shelf.descriptors(chunk), regions, starts) for chunk in chunks]
-            return fuse_examples(np.concatenate(found), question.fusion)
-
+        check = self._checker(question, shelf)
         if shelf.view_count <= self.most_checked:
             return check(np.arange(shelf.view_count))
-        summaries = np.frombuffer(b"".join(shelf.segments), np.int8).reshape(-1, REGION_SIZE)
-        nearness = _scan(summaries, pool_regions(question.examples))
+        summaries = _summaries(shelf)
         sample = np.linspace(0, len(summaries) - 1, self.most_checked // 6).astype(np.intp)
-        first = np.union1d(sample, _best(nearness, self.most_checked // 3))
+        first = np.union1d(sample, _nearest(question, shelf, self.most_checked // 3))
         known = check(first)
         slopes, offset = _fit((summaries[first] / _SCALE).astype(np.float32), known)
         estimates = _scan(summaries, slopes[None]) + offset
@@ -65,11 +59,46 @@ class RegionMatcher:
         estimates[first], estimates[second] = known, check(second)
         return estimates
 
+    def widen(self, question: Question, shelf: Shelf) -> list[int]:
+        """Matches from the best to the barest, since the best only repeat the examples."""
+        if question.fusion != "joint":
+            return []
+        views = _nearest(question, shelf, min(shelf.view_count, self.most_checked // 12))
+        similarities = self._checker(question, shelf)(views)
+        matches = views[np.argsort(-similarities)][: (similarities >= self.even_odds).sum()]
+        return list(map(int, matches[:: max(1, -(-len(matches) // _MOST_WIDENING))]))
 
-def _match(descriptors: list[bytes], example_regions: Floats, example_starts: Integers) -> Floats:
-    regions, weights, starts = unpack_regions(descriptors)
-    best = np.maximum.reduceat(regions @ example_regions.T, example_starts, axis=1)
-    return np.add.reduceat(best * weights[:, None], starts)
+    def _checker(self, question: Question, shelf: Shelf) -> Callable[[Integers], Floats]:
+        examples, _, example_starts = unpack_regions(question.examples)
+        if question.fusion == "joint":
+            examples, example_starts = _most_distinct(examples), example_starts[:1]
+        # The best of more regions is better by chance alone.
+        counts = np.diff(example_starts, append=len(examples))
+        luck = (_LUCK * self.spread * np.log(counts / _USUAL_REGIONS)).astype(np.float32)
+        widening = unpack_regions(question.widening)[0] if question.widening else None
+
+        def match(views: Integers) -> Floats:
+            regions, weights, starts = unpack_regions(shelf.descriptors(views))
+            best = np.maximum.reduceat(regions @ examples.T, example_starts, axis=1)
+            found = np.add.reduceat(best * weights[:, None], starts) - luck
+            if widening is not None:
+                # No user vouched for these, so they count for less and cannot add much.
+                further = (regions @ widening.T).max(axis=1, keepdims=True) - 2 * self.spread
+                gains = np.add.reduceat(np.maximum(further - best, 0) * weights[:, None], starts)
+                found += np.minimum(gains, _MOST_GAIN * self.spread)
+            return fuse_examples(found, question.fusion)
+
+        return lambda views: np.concatenate(
+            [match(views[at : at + _VIEWS_AT_ONCE]) for at in range(0, len(views), _VIEWS_AT_ONCE)]
+        )
+
+
+def _summaries(shelf: Shelf) -> NDArray[np.int8]:
+    return np.frombuffer(shelf.joined, np.int8).reshape(-1, REGION_SIZE)
+
+
+def _nearest(question: Question, shelf: Shelf, count: int) -> Integers:
+    return _best(_scan(_summaries(shelf), pool_regions(question.examples)), count)
 
 
 def _most_distinct(regions: Floats) -> Floats:

@@ -28,6 +28,8 @@ _THREAD_REACH, _CUTAWAY_REACH, _PERSON_REACH = 8, 4, 5
 """In shots."""
 _SAME_FACE, _SAME_CLOTHES, _SAME_CLOTHES_ALONE = 0.45, 0.9, 0.96
 _OWN_SAY = 0.4
+_LEAST_PULL, _CLOSE_UP_PULL = 2.5, 5.0
+"""How far, in log-odds, a scene can move a wide shot, and how much further a close-up."""
 
 
 def lay_out(evidence: Evidence) -> Layout:
@@ -63,7 +65,10 @@ def in_context(layout: Layout, view_strengths: Floats, context: Context) -> Floa
     own = np.where(seen, np.append(view_strengths, UNSEEN)[layout["view"]], UNSEEN)
     if context == "scene":
         scene = np.bincount(layout["scene"], own * layout["say"])[layout["scene"]]
-        own = np.where(seen, scene + _OWN_SAY * layout["clarity"] * (own - scene), UNSEEN)
+        # Scenes are guesses too, so they settle a doubt and never overrule a plain sight.
+        reach = _LEAST_PULL + _CLOSE_UP_PULL * (1 - layout["clarity"]) ** 2
+        pull = (1 - _OWN_SAY * layout["clarity"]) * (scene - own)
+        own = np.where(seen, own + pull.clip(-reach, reach), UNSEEN)
     elif context != "none":
         thread = np.unique(layout["thread"], return_inverse=True)[1]
         pooled = np.bincount(thread, own) / np.bincount(thread)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, delete, or_, select
 from sqlalchemy.orm import Session
 
 from whowhere_core.evidence.places import Method, View
@@ -15,7 +15,15 @@ from whowhere_core.places.matching import Question
 from whowhere_core.places.results import announce_change, set_strengths
 from whowhere_core.places.scenes import UNSEEN, in_context
 from whowhere_core.places.settings import PlaceSettings
-from whowhere_core.places.tables import Place, PlaceExample, PlaceResult, PlaceSegment, PlaceVideo
+from whowhere_core.places.tables import (
+    Place,
+    PlaceDescriptor,
+    PlaceExample,
+    PlaceResult,
+    PlaceSegment,
+    PlaceVideo,
+    Widening,
+)
 from whowhere_core.places.views import (
     MATCHERS,
     Holdings,
@@ -36,6 +44,7 @@ class Lesson:
 
     examples: dict[Method, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     rejected: dict[Method, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+    widening: dict[Method, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     verdicts: dict[str, dict[int, bool]] = field(default_factory=dict)
     """By video and view, whether it shows the place."""
 
@@ -72,7 +81,23 @@ def read_lesson(session: Session, place: Place) -> Lesson:
             lesson.add({method: stored[key]}, rejected=not shown)
     for picture in pictures:
         lesson.add(picture.descriptors)
+    widening = select(Widening.method, PlaceDescriptor.data).join(PlaceDescriptor)
+    for name, data in session.execute(widening.where(Widening.place_id == place.id)):
+        lesson.widening[Method(name)].append(data)
     return lesson
+
+
+def _widen(session: Session, place: Place, lesson: Lesson, holdings: Holdings) -> None:
+    fusion = PlaceSettings().place_example_fusion
+    for method, shelf in holdings.shelves.items():
+        # Examples that have led to a wrong shot are not to be trusted to find more of their own.
+        if (examples := lesson.examples.get(method)) and not lesson.rejected.get(method):
+            views = np.array(MATCHERS[method].widen(Question(examples, (), fusion), shelf), int)
+            lesson.widening[method] = shelf.descriptors(views)
+            session.add_all(
+                Widening(descriptor_id=it, place_id=place.id, method=method)
+                for it in shelf.ids(views)
+            )
 
 
 def score(
@@ -81,11 +106,12 @@ def score(
     """For each video that can be compared, each shot's log-odds of being in the place."""
     settings = PlaceSettings()
     found: dict[Method, Floats] = {}
-    for method, (shelf, _) in holdings.shelves.items() if lesson.examples else ():
+    for method, shelf in holdings.shelves.items() if lesson.examples else ():
         if not lesson.examples.get(method):
             continue
         matcher, rivals = MATCHERS[method], [other.examples.get(method, []) for other in others]
-        question = Question(lesson.examples[method], rivals, settings.place_example_fusion)
+        fusion = settings.place_example_fusion
+        question = Question(lesson.examples[method], rivals, fusion, lesson.widening[method])
         similarities = matcher.similarities(question, shelf)
         found[method] = (similarities - matcher.even_odds) / matcher.spread
         if lesson.rejected.get(method):
@@ -93,7 +119,7 @@ def score(
             against = matcher.similarities(Question(lesson.rejected[method], rivals), shelf)
             doubt = np.logaddexp(0, (against - matcher.even_odds) / matcher.spread)
             found[method] = found[method] - doubt
-    spans = {method: holdings.shelves[method][1] for method in found}
+    spans = {method: holdings.shelves[method].spans for method in found}
     if Method.WORDS in found and spans[Method.WORDS] == spans.get(Method.GLOBAL):
         pair = found[Method.WORDS], found[Method.GLOBAL]
         found[Method.WORDS] = fuse_ranks(*pair, settings.place_rank_weight)
@@ -116,13 +142,19 @@ def rescore(
 ) -> None:
     """After these places' examples or names changed, bring the whole archive up to date."""
     session.flush()
-    changed = set(places)
+    known, changed = named_places(session), set(places)
     names = {place.folded for place in changed} | set(old_names)
     alone = _stands_alone(session)
-    changed |= {place for place in named_places(session) if place.folded in names or not alone}
-    collections = {place.collection for place in changed}
-    scope = [] if None in collections else [PlaceVideo.collection.in_(collections)]
-    _store(session, changed, scope, alone=alone)
+    changed |= {place for place in known if place.folded in names or not alone}
+    session.execute(delete(Widening).where(Widening.place_id.in_(it.id for it in changed)))
+    for collection in {place.collection for place in changed}:
+        scope = [PlaceVideo.collection == collection] if collection else []
+        holdings = Holdings(session, *scope)
+        here = [place for place in changed if place.collection == collection]
+        lessons = {place: read_lesson(session, place) for place in known if place in here}
+        for place, lesson in lessons.items():
+            _widen(session, place, lesson, holdings)
+        _store(session, holdings, lessons, [place for place in here if place not in lessons])
 
 
 def score_video(session: Session, video: PlaceVideo) -> None:
@@ -130,7 +162,8 @@ def score_video(session: Session, video: PlaceVideo) -> None:
     session.flush()
     if _stands_alone(session, PlaceSegment.video_key == video.key):
         applies = or_(Place.collection.is_(None), Place.collection == video.collection)
-        _store(session, named_places(session, applies), [PlaceVideo.key == video.key], alone=True)
+        lessons = {place: read_lesson(session, place) for place in named_places(session, applies)}
+        _store(session, Holdings(session, PlaceVideo.key == video.key), lessons)
     else:
         rescore(session, named_places(session))
 
@@ -146,24 +179,21 @@ def _stands_alone(session: Session, *which: ColumnElement[bool]) -> bool:
 
 
 def _store(
-    session: Session, places: Iterable[Place], scope: Sequence[ColumnElement[bool]], *, alone: bool
+    session: Session, holdings: Holdings, lessons: dict[Place, Lesson], gone: Iterable[Place] = ()
 ) -> None:
-    known = named_places(session)
-    lessons = {place: read_lesson(session, place) for place in places if place in known}
-    holdings = Holdings(session, *scope)
-    found: dict[str, dict[str, Floats]] = {place.id: {} for place in places}
+    found: dict[str, dict[str, Floats]] = {place.id: {} for place in (*lessons, *gone)}
     for place, lesson in lessons.items():
-        others = [] if alone else [other for other in lessons.values() if other is not lesson]
         # A collection's own place hides an archive-wide one of the same name.
-        hidden_in = {it.collection for it in known if it.folded == place.folded} - {None}
+        namesakes = named_places(session, Place.folded == place.folded)
+        hidden_in = {it.collection for it in namesakes} - {None, place.collection}
+        others = [other for other in lessons.values() if other is not lesson]
         for video_id, strengths in score(holdings, lesson, others):
-            collection = holdings.videos[video_id].collection
-            if collection == place.collection or not (place.collection or collection in hidden_in):
+            if holdings.videos[video_id].collection not in hidden_in:
                 found[place.id][video_id] = strengths
     rows = select(PlaceResult).join(PlaceVideo, PlaceVideo.video_id == PlaceResult.video_id)
     changed = [
         result.video_id
-        for result in session.scalars(rows.where(*scope)).all()
+        for result in session.scalars(rows.where(*holdings.which)).all()
         if set_strengths(result, {place: found[place].get(result.video_id) for place in found})
     ]
     announce_change(session, changed)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from whowhere_core.archive.database import Base, new_id, now
@@ -94,6 +94,20 @@ class PlaceDescriptor(Base):
     id: Mapped[int] = row_id_column()
     video_key: Mapped[int] = _parent("place_videos.key")
     data: Mapped[bytes]
+
+
+class Widening(Base):
+    """A view that matched a place's examples, and is used beside them."""
+
+    __tablename__ = "place_widenings"
+
+    descriptor_id: Mapped[int] = mapped_column(
+        BigInteger, ForeignKey("place_descriptors.id", ondelete="CASCADE"), primary_key=True
+    )
+    place_id: Mapped[str] = mapped_column(
+        ForeignKey("places.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    method: Mapped[str]
 
 
 class PlaceScene(Base):

@@ -1,6 +1,6 @@
 """Storing a video's views, and reading those of many videos for a comparison."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,8 +19,8 @@ from whowhere_core.places.scenes import SHOT, Layout, shot_at
 from whowhere_core.places.tables import PlaceDescriptor, PlaceSegment, PlaceVideo
 
 MATCHERS: Mapping[Method, Matcher] = {
-    Method.REGIONS: RegionMatcher(even_odds=0.58, spread=0.02, same_place=0.86),
-    Method.TEXTURES: RegionMatcher(even_odds=0.8, spread=0.01, same_place=0.93),
+    Method.REGIONS: RegionMatcher(even_odds=0.62, spread=0.025, same_place=0.85),
+    Method.TEXTURES: RegionMatcher(even_odds=0.83, spread=0.012, same_place=0.965),
     Method.WORDS: WordMatcher(),
     Method.GLOBAL: GlobalMatcher(),
 }
@@ -79,37 +79,45 @@ def read_videos(session: Session, *which: ColumnElement[bool]) -> dict[str, Laid
     }
 
 
+@dataclass(frozen=True)
+class StoredShelf(Shelf):
+    ids: Callable[[Integers], list[int]]
+    """Those of the views' descriptors."""
+    spans: dict[int, slice]
+    """By a video's key, where its views are."""
+
+
 class Holdings:
     """The views of some videos, read once however many places are compared with them."""
 
     def __init__(self, session: Session, *which: ColumnElement[bool]) -> None:
-        self._session, self._which = session, which
+        self._session, self.which = session, which
         self.videos = read_videos(session, *which)
 
     @cached_property
-    def shelves(self) -> dict[Method, tuple[Shelf, dict[int, slice]]]:
-        """For each method, its shelf, and by a video's key where on it that video's views are."""
+    def shelves(self) -> dict[Method, StoredShelf]:
         segment = PlaceSegment
         query = select(segment.method, segment.video_key, segment.view_count, segment.data)
         found: dict[Method, list[tuple[int, int, bytes]]] = {}
         for method, key, count, data in self._session.connection().execute(
-            query.join(PlaceVideo).where(*self._which)
+            query.join(PlaceVideo).where(*self.which)
         ):
             found.setdefault(Method(method), []).append((key, count, data))
         return {it: self._shelve(it, sorted(found[it])) for it in Method if it in found}
 
-    def _shelve(
-        self, method: Method, rows: list[tuple[int, int, bytes]]
-    ) -> tuple[Shelf, dict[int, slice]]:
+    def _shelve(self, method: Method, rows: list[tuple[int, int, bytes]]) -> StoredShelf:
         keys, counts, segments = zip(*rows, strict=True)
         ends = np.cumsum(counts)
         starts = ends - counts
         offsets = np.array([descriptor_id(key, method) for key in keys]) - starts
 
+        def ids(views: Integers) -> list[int]:
+            return list(map(int, views + offsets[np.searchsorted(ends, views, "right")]))
+
         def descriptors(views: Integers) -> list[bytes]:
-            ids = (views + offsets[np.searchsorted(ends, views, "right")]).tolist()
-            by_id = read_descriptors(self._session, ids)
-            return [by_id[each] for each in ids]
+            wanted = ids(views)
+            by_id = read_descriptors(self._session, wanted)
+            return [by_id[each] for each in wanted]
 
         spans = dict(zip(keys, map(slice, starts.tolist(), ends.tolist()), strict=True))
-        return Shelf(segments, int(ends[-1]), descriptors), spans
+        return StoredShelf(segments, int(ends[-1]), descriptors, ids, spans)

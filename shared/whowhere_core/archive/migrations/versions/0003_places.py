@@ -180,3 +180,25 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_key", "method", name=op.f("pk_place_segments")),
     )
+    op.create_table(
+        "place_widenings",
+        sa.Column("descriptor_id", sa.BigInteger(), nullable=False),
+        sa.Column("place_id", sa.Text(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["descriptor_id"],
+            ["place_descriptors.id"],
+            name=op.f("fk_place_widenings_descriptor_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["place_id"],
+            ["places.id"],
+            name=op.f("fk_place_widenings_place_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("descriptor_id", "place_id", name=op.f("pk_place_widenings")),
+    )
+    op.create_index(
+        op.f("ix_place_widenings_place_id"), "place_widenings", ["place_id"], unique=False
+    )
