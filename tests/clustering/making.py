@@ -23,9 +23,11 @@ def embedding(letter):
 
 
 def face(letter, start, end, lips="talking", box=MIDDLE, **fields):
-    """`lips` are `talking` in step with the sound, `mouthing` other words, or `still`."""
+    """`lips` are `talking` in step with the sound or `late`, `mouthing` other words, or `still`."""
     times = np.arange(80, (end - start) * 1000, 80)
-    steps = (times + start * 1000 + {"talking": 60}.get(lips, 77_000)).astype(int) // 20
+    steps = (times + start * 1000 + {"talking": 60, "late": 400}.get(lips, 77_000)).astype(
+        int
+    ) // 20
     mouth = {
         "times_ms": times,
         "opening": np.sqrt(_SWELL[steps]) - np.sqrt(_SWELL[steps - 4]),

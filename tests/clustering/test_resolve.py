@@ -159,6 +159,12 @@ def test_an_interpreters_voice_is_not_given_the_guests_name():
     assert named(result, ADA).speech == []
 
 
+def test_a_video_call_whose_sound_lags_keeps_its_voice():
+    result = identify([face("a", 0, 12, "late")], [turn("s1", 0, 12)], [caption(ADA, 1, 5)])
+
+    assert named(result, ADA).voices == ["s1"]
+
+
 def test_a_narrator_is_not_named_after_a_captioned_photograph():
     photographs = [face(letter, 5 * n, 5 * n + 5, "still") for n, letter in enumerate("abcd")]
 

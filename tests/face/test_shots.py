@@ -51,6 +51,14 @@ def test_a_dissolve_is_one_boundary_near_its_middle(views, length):
     assert abs(found - (30 + length / 2)) <= 4
 
 
+def test_a_wipe_is_one_boundary(views):
+    wipe = [np.hstack([views[1][:, :edge], views[0][:, edge:]]) for edge in range(0, 192, 12)]
+
+    (found,) = boundaries([views[0]] * 30 + wipe + [views[1]] * 60)
+
+    assert 33 <= found <= 43
+
+
 @both_measures
 def test_a_pan_that_starts_and_stops_is_no_cut(measure):
     wide = CAFE.view(0, (480, 270))

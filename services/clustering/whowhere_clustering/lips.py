@@ -15,9 +15,9 @@ from whowhere_core.time import Span, Timeline
 from whowhere_core.values import Floats
 
 _SHORTEST_OVERLAP_MS = 200
-# Lips lead the sound by some 60 ms, and a recording's own sync is often a few frames out.
-_LAGS_MS = np.arange(-160, 281, 20)
-_LAG_PRIOR = np.exp(-0.5 * ((_LAGS_MS - 60) / 70) ** 2) + 0.05
+# Lips lead the sound by some 60 ms. Recordings are often a few frames out, and video calls more.
+_LAGS_MS = np.arange(-280, 501, 20)
+_LAG_PRIOR = np.exp(-0.5 * ((_LAGS_MS - 60) / 70) ** 2) + 0.035
 _LAG_PRIOR /= _LAG_PRIOR.sum()
 _TALKING_CORRELATION, _ITS_SPREAD = 0.42, 0.15
 _UNMEASURABLE = 0.08

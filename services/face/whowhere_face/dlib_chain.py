@@ -21,7 +21,7 @@ _SIDE = 960
 _LEAST_PEAK = 10
 """The correlation tracker's peak-to-sidelobe ratio, under which it has lost the face."""
 _FRAMES_HELD = 30
-_FEATURES, _KERNEL_WIDTH = 512, 0.45
+_FEATURES, _KERNEL_WIDTH = 512, 0.41
 
 
 class Hog:
@@ -53,7 +53,7 @@ class ResNet:
     def embed(self, portraits: list[Portrait]) -> Floats:
         """Random Fourier features turn dlib's distances into the cosines that the rest expects.
 
-        Its threshold for one person, 0.6, becomes a cosine of about 0.41.
+        A distance of 0.52, within its threshold of 0.6 for one person, becomes even odds.
         """
         vectors = []
         for portrait in portraits:

@@ -1,4 +1,4 @@
-"""Shot boundaries: cuts and dissolves, but not flashes."""
+"""Shot boundaries: cuts, dissolves and wipes, but not flashes."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -29,6 +29,10 @@ def pixel_difference(before: Pixels, after: Pixels) -> float:
     return cv2.mean(cv2.threshold(cv2.absdiff(before, after), 24, 0, cv2.THRESH_TRUNC)[1])[0]
 
 
+def _distance(first: Pixels, second: Pixels) -> float:
+    return cv2.norm(first, second, cv2.NORM_L1) / first.size
+
+
 def likeness(first: Pixels, second: Pixels) -> float:
     """Correlation, which light does not change. 0 when either picture is blank."""
     a, b = (picture.ravel() - np.float32(cv2.mean(picture)[0]) for picture in (first, second))
@@ -51,7 +55,7 @@ class ShotDetector:
         """How many of the recent frames have been judged as cuts or not."""
         self._motion = [0.0]
         self._boundary_ms = 0
-        self._settled_ms = 0
+        self._settled_ms = 70  # The first frames show how much the picture moves.
         self._dissolve: tuple[float, int] | None = None
         self._dissolve_checked_ms = 0
         self.change = 0.0
@@ -118,18 +122,19 @@ class ShotDetector:
         return change > 1.3 * motion_after[0] + 1.5 and likeness(before, after[-1].picture) < 0.97
 
     def _judge_dissolve(self, now_ms: int) -> list[int]:
-        """In a dissolve, the picture halfway between two unlike ones is their average."""
+        """Halfway through a dissolve or a wipe, every pixel lies between two unlike pictures."""
         last = self._recent[self._index_at(now_ms)].picture
         for span_ms in _DISSOLVE_SPANS_MS:
             if now_ms - span_ms < self._boundary_ms:
                 break
             first = self._recent[self._index_at(now_ms - span_ms)].picture
-            apart = cv2.norm(first, last, cv2.NORM_L1) / last.size
+            apart = _distance(first, last)
             if apart < 12:
                 continue
             middle = self._recent[self._index_at(now_ms - span_ms // 2)]
-            blend = cv2.addWeighted(first, 0.5, last, 0.5, 0)
-            strength = apart - 4.5 * cv2.norm(blend, middle.picture, cv2.NORM_L1) / last.size
+            to_first, to_last = _distance(middle.picture, first), _distance(middle.picture, last)
+            detour = to_first + to_last - apart
+            strength = 2 * min(to_first, to_last) - 0.3 * apart - 5 * detour
             best = self._dissolve[0] if self._dissolve else 0
             if strength > best and likeness(first, last) < 0.6:
                 self._dissolve = strength, middle.time_ms
