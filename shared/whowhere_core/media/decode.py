@@ -57,6 +57,8 @@ class PictureReader:
         self._turn: int | None = None
         self._aspect = Fraction(1)
         self._codec_shape: tuple[Size, Fraction | None] | None = None
+        self.origin_s = 0.0
+        """The first frame's stamp in `read_packets`. After a seek, it says where reading began."""
         self.lead_s = 0.0
         """From the start of the picture stream to time 0, the first frame that can be decoded."""
         self.end_ms = 0
@@ -82,13 +84,12 @@ class PictureReader:
 
     def __iter__(self) -> Iterator[Frame]:
         tick_s = float(self._media.picture.time_base or 0)
-        origin_s: float | None = None
         time_s, time_ms = -self._frame_s, -1
         for stamp_s, decoded in without_spikes(self._stamped(tick_s)):
-            if origin_s is None:
-                origin_s = stamp_s or 0
-                self.lead_s = origin_s - max(0, min(self._first_guesses, default=0)) * tick_s
-            time_s = time_s + self._frame_s if stamp_s is None else stamp_s - origin_s
+            if not self.end_ms:
+                self.origin_s = stamp_s or 0
+                self.lead_s = self.origin_s - max(0, min(self._first_guesses, default=0)) * tick_s
+            time_s = time_s + self._frame_s if stamp_s is None else stamp_s - self.origin_s
             if round(time_s * 1000) <= time_ms:  # A player would not show it either.
                 if time_ms / 1000 - time_s > 1:
                     self._note_damage()

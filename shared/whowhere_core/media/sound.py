@@ -73,7 +73,9 @@ def read_sound(
     with open_media(source, allow_gpu=False) as media:
         picture = PictureReader(media)
         next(iter(picture))
-    readers = [_rechunked(_read_track(source, track, picture.lead_s, warn)) for track in tracks]
+    readers = [
+        _rechunked(_read_whole_track(source, track, picture.lead_s, warn)) for track in tracks
+    ]
     for chunks in zip_longest(*readers, fillvalue=np.zeros(0, np.float32)):
         mix = np.zeros(max(map(len, chunks)), np.float32)
         for chunk in chunks:
@@ -146,19 +148,24 @@ def _decode_a_moment(media: Media, streams: list[av.AudioStream]) -> dict[int, l
     return frames
 
 
-def _read_track(source: Source, track: Track, lead_s: float, warn: Warn) -> Iterator[Floats]:
+def _read_whole_track(source: Source, track: Track, lead_s: float, warn: Warn) -> Iterator[Floats]:
     with open_media(source, allow_gpu=False) as media:
-        written = ahead = 0
-        for start_s, samples in _to_mono(_steady(_decode(media, track.number, warn)), track):
-            if start_s is not None:
-                check_length(source, round(start_s * 1000))
-                ahead = round((start_s - lead_s) * SAMPLE_RATE) - written
-            for at in range(0, ahead, CHUNK_SAMPLES):
-                yield np.zeros(min(CHUNK_SAMPLES, ahead - at), np.float32)
-            kept = samples[max(0, -ahead) :]
-            written += max(0, ahead) + len(kept)
-            ahead = min(0, ahead + len(samples))
-            yield kept
+        yield from read_track(media, track, lead_s, warn)
+
+
+def read_track(media: Media, track: Track, from_s: float, warn: Warn) -> Iterator[Floats]:
+    """Pieces with no gap between them, from the stamp `from_s` on. `media` may have been sought."""
+    written = ahead = 0
+    for start_s, samples in _to_mono(_steady(_decode(media, track.number, warn)), track):
+        if start_s is not None:
+            check_length(media.source, round(start_s * 1000))
+            ahead = round((start_s - from_s) * SAMPLE_RATE) - written
+        for at in range(0, ahead, CHUNK_SAMPLES):
+            yield np.zeros(min(CHUNK_SAMPLES, ahead - at), np.float32)
+        kept = samples[max(0, -ahead) :]
+        written += max(0, ahead) + len(kept)
+        ahead = min(0, ahead + len(samples))
+        yield kept
 
 
 def _decode(media: Media, number: int, warn: Warn) -> Iterator[av.AudioFrame]:
