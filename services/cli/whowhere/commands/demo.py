@@ -36,14 +36,12 @@ def command(
 
     from platformdirs import user_data_path
     from rich.console import Console
-    from whowhere_core.people.document import identification
 
     from whowhere.archive import Archive
     from whowhere.commands import search, serve
     from whowhere.demo import magazine
     from whowhere.demo.examples import room_examples
     from whowhere.results import people_table
-    from whowhere_core.places.examples import teach
 
     directory = directory or user_data_path("whowhere") / "demo"
     with Archive(directory, profile) as archive:
@@ -53,9 +51,8 @@ def command(
         video = archive.index(path, title=magazine.TITLE)
         click.echo(f"Teaching the rooms: {', '.join(room.name for room in magazine.ROOMS)}…\n")
         for room in magazine.ROOMS:
-            pictures = [(f"{room.name} {n}.jpg", p) for n, p in enumerate(room_examples(room), 1)]
-            teach(archive.context, room.name, pictures)
-        Console().print(people_table("Who was found", identification(archive.context, video.id)))
+            archive.locations.teach(room.name, room_examples(room))
+        Console().print(people_table("Who was found", archive.identification(video.id)))
     person, room = magazine.SEARCHED
     click.secho(f'\nwhowhere search --person "{person.name}" --location {room.name}', bold=True)
     ctx.invoke(search.command, directory=directory, person=(person.name,), location=room.name)
