@@ -123,7 +123,10 @@ def test_a_name_does_not_travel_along_a_chain_of_resemblances(user):
 def test_two_people_in_one_picture_are_not_both_named_by_one_face(user):
     user.add(Face("ann", "Ann Okafor", likeness=1))
 
-    assert user.names(user.add([Face("ann", likeness=0.65), Face("ann")])) == [None, "Ann Okafor"]
+    assert user.names(user.add([Face("ann", likeness=0.6), Face("ann", likeness=0.66)])) == [
+        None,
+        "Ann Okafor",
+    ]
 
 
 def test_vectors_of_different_models_are_not_compared(user, studio):
