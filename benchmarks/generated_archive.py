@@ -6,12 +6,13 @@ can teach them.
 """
 
 import numpy as np
+from sqlalchemy import func, select
 
 from whowhere.demo.cast import HOPPER
 from whowhere.demo.examples import person_examples, room_examples
 from whowhere.demo.rooms import CAFE
+from whowhere_core.archive import indexing as whole
 from whowhere_core.archive.context import ArchiveContext
-from whowhere_core.archive.indexing import index_video
 from whowhere_core.archive.tables import Video
 from whowhere_core.evidence.document import Evidence, Stage
 from whowhere_core.evidence.faces import FaceTrack, Keyframe, Shot
@@ -24,6 +25,8 @@ from whowhere_core.identification import (
     NameEvidence,
     Person,
 )
+from whowhere_core.people import indexing as people
+from whowhere_core.places import indexing as places
 from whowhere_core.places.descriptors import REGION_SIZE, pack_regions, unpack_regions
 from whowhere_core.values import Box, unit
 from whowhere_core.video import Source, VideoInfo
@@ -52,6 +55,8 @@ class Series:
         regions, _, _ = unpack_regions([self.view.descriptors[Method.REGIONS]])
         rooms = [regions, *self._vectors(ROOMS - 1, 3 * len(regions), REGION_SIZE)]
         self.rooms = [[self._angle(room, len(regions)) for _ in range(300)] for room in rooms]
+        with context.database.read() as session:
+            self.videos = session.scalar(select(func.count(Video.id)))
         self.first_seen = {}
         """For each room, a video and a time that show it."""
 
@@ -71,8 +76,9 @@ class Series:
         chances = 1 / np.arange(2, count + 2)
         return self.random.choice(count, p=chances / chances.sum(), **how)
 
-    def episode(self, number):
+    def episode(self):
         """Evidence, and what the resolver would make of it."""
+        number, self.random = self.videos, np.random.default_rng(self.videos + 1)
         regulars = self._popular(REGULARS, size=REGULARS_A_VIDEO, replace=False)
         looks = np.vstack([self.faces[regulars], self._faces(STRANGERS_A_VIDEO)])
         looks = unit(looks + 0.5 * self._vectors(*looks.shape))
@@ -93,14 +99,14 @@ class Series:
                 tracks.append(FaceTrack(id=key, **span, box=box, portrait=f"{key}.jpg", **face))
                 judged = {"speaking": self.random.random(), "confidence": 1, "linked_by": None}
                 seen[who].append(Appearance(**span, box=box, track=key, **judged))
-        people = [Person(id=f"p{n}", name=None, appearances=it) for n, it in enumerate(seen)]
+        persons = [Person(id=f"p{n}", name=None, appearances=it) for n, it in enumerate(seen)]
         texts = []
         for who, regular in enumerate(regulars):
             if seen[who] and regular != UNCAPTIONED and self.random.random() < 0.3:
                 span = seen[who][0].model_dump(include={"start_ms", "end_ms"})
                 caption = NameEvidence(**span, kind="caption", text=name_of(regular))
                 named = {"name": caption.text, "confidence": 0.98, "evidence": [caption]}
-                people[who] = people[who].model_copy(update=named)
+                persons[who] = persons[who].model_copy(update=named)
                 texts.append(ScreenText(**span, text=caption.text, box=_BOXES[0]))
         for span in spans[::10]:
             words = " ".join(f"word{n}" for n in self._popular(5000, size=6))
@@ -119,7 +125,9 @@ class Series:
             views=self._views(number, times),
         )
         shots = [IdentifiedShot(**span) for span in spans]
-        return evidence, Identification(video=video, profile="standard", people=people, shots=shots)
+        return evidence, Identification(
+            video=video, profile="standard", people=persons, shots=shots
+        )
 
     def _views(self, number, times):
         """Each scene cuts twice to each of its cameras."""
@@ -149,11 +157,15 @@ class Series:
                 )
         return views
 
-    def add(self, number, evidence, identification):
-        """As the last stage of a job does."""
+    def add(self, evidence, identification, *, filler=False):
+        """As the last stage of a job does. A filler's evidence is not saved: no search reads it."""
         with self.context.database.write() as session:
             source = Source.of(evidence.video.filename).model_dump()
-            video = Video(id=f"{number:016x}", source_json=source, info_json={})
+            video = Video(
+                id=f"{self.videos:016x}", source_json=source, info_json=evidence.video.model_dump()
+            )
             session.add(video)
             session.flush()
-            index_video(self.context, session, video, evidence, identification)
+            for part in (places, people) if filler else (whole,):
+                part.index_video(self.context, session, video, evidence, identification)
+        self.videos += 1

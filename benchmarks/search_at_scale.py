@@ -20,7 +20,7 @@ from whowhere.opening import open_archive, settings_for
 from whowhere_core.places.examples import teach_moments
 from whowhere_core.places.moments import PlaceMoment
 
-_KNOWN_PLACES = 10
+_KNOWN_PLACES, _TIMED_VIDEOS = 10, 5
 
 
 @click.command(help=__doc__)
@@ -29,11 +29,10 @@ _KNOWN_PLACES = 10
 def main(shots: int, keep: Path | None) -> None:
     with TemporaryDirectory() as temporary:
         folder = keep or Path(temporary) / "archive"
-        is_new = not folder.exists()
-        with closing(open_archive(settings_for(folder, "standard"))) as context:
-            series = Series(context)
-            if is_new:
-                build(series, shots // SHOTS)
+        for archive, videos in ((Path(temporary) / "small", 2), (folder, shots // SHOTS)):
+            with closing(open_archive(settings_for(archive, "standard"))) as context:
+                series = Series(context)
+                grow(series, videos)
         server = Server(folder)
         try:
             measure(server, series, folder)
@@ -41,19 +40,21 @@ def main(shots: int, keep: Path | None) -> None:
             server.stop()
 
 
-def build(series: Series, videos: int) -> None:
+def grow(series: Series, videos: int) -> None:
+    """Fill the archive, teach it some places, and time a few more videos."""
+    had = series.videos
+    while series.videos < videos - _TIMED_VIDEOS or series.videos < 2:
+        series.add(*series.episode(), filler=True)
+    for room, moment in sorted(series.first_seen.items())[1 : _KNOWN_PLACES + 1]:
+        if had < videos:
+            teach_moments(series.context, f"Room {room}", [PlaceMoment(**moment)])
     costs_ms = []
-    for number in range(videos):
-        episode = series.episode(number)
+    for episode in (series.episode() for _ in range(_TIMED_VIDEOS)):
         started = time.process_time()
-        series.add(number, *episode)
+        series.add(*episode)
         costs_ms.append(1000 * (time.process_time() - started))
-        if number == 1:
-            for room in range(1, _KNOWN_PLACES + 1):
-                if moment := series.first_seen.get(room):
-                    teach_moments(series.context, f"Room {room}", [PlaceMoment(**moment)])
-    first, last = np.median(costs_ms[2:12]), np.median(costs_ms[-10:])
-    print(f"Adding a video of {SHOTS} shots, CPU: {first:.0f} ms at first, {last:.0f} ms at last")
+    cost = f"{np.median(costs_ms):.0f} ms of CPU (the first in a process, {costs_ms[0]:.0f})"
+    print(f"Adding a video of {SHOTS} shots to {series.videos - _TIMED_VIDEOS}: {cost}")
 
 
 def measure(server: Server, series: Series, folder: Path) -> None:
@@ -114,9 +115,9 @@ def measure(server: Server, series: Series, folder: Path) -> None:
 
     memory = sum(it.memory_info().rss for it in (process, *server.children()))
     print(f"The server's processes hold {memory / 1e9:.2f} GB")
-    for title, pattern in (("Index", "archive.db"), ("Evidence", "files/videos/*/evidence.gz")):
-        size = sum(path.stat().st_size for path in folder.glob(pattern))
-        print(f"{title}: {size / shots / 1000:.2f} kB a shot")
+    index = (folder / "archive.db").stat().st_size / shots
+    evidence = np.mean([path.stat().st_size for path in folder.rglob("evidence.gz")]) / SHOTS
+    print(f"A shot takes {index / 1000:.1f} kB of index and {evidence / 1000:.1f} kB of evidence")
 
 
 def _cpu_s(process: psutil.Process) -> float:

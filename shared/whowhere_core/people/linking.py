@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from rapidfuzz import fuzz
-from sqlalchemy import delete, select
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
@@ -35,6 +35,7 @@ _ON_A_STUDIO_SCREEN = 0.75
 _MISREAD_NAME = 88
 _SURELY_THEIRS = 0.7
 _NOTABLE_CHANGE = 0.02
+_NEW_PERSON = insert(PersonRow).returning(PersonRow.key)
 
 
 class Linker:
@@ -301,11 +302,9 @@ class Linker:
         return duplicates
 
     def _house(self, part: Part, key: int | None) -> None:
-        if key is None:
-            person = roster.add_person(self.session)
-            key, self._rows[person.key] = person.key, person
-        part.home_key = key
-        self._set(part, key, 1, None)
+        # Past the ORM, which would write every changed part again for each new stranger.
+        part.home_key = key or self.session.connection().scalar(_NEW_PERSON)
+        self._set(part, part.home_key, 1, None)
 
     def _set(self, part: Part, key: int | None, confidence: float, linked_by: str | None) -> None:
         row = self._mirror.rows_of(part.id)

@@ -166,6 +166,6 @@ def _write_shots(session: Session, video: IndexedVideo, found: Resolved) -> None
         picture = choices[len(choices) // 2] if choices else None
         span = {"start_ms": shot.start_ms, "end_ms": shot.end_ms}
         rows.append({"id": shot_id, **span, "picture": picture, "text": text})
-        words += [{"word": word, "shot_id": shot_id} for word in words_of(text)]
+        words += [{"word": word, "shot_id": shot_id} for word in words_of(text)] if text else []
     insert_rows(session, ShotRow, rows)
     insert_rows(session, ShotWord, words)
