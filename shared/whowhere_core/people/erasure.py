@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, undefer
@@ -61,7 +62,8 @@ def erase(context: ArchiveContext, person: str) -> Erased:
             row = roster.find_person(session, person)
             erasure = _new_erasure(session, row)
             _begin(context, session, erasure, [row])
-    return Erased(person_id=erasure.person_id, videos=finish_erasures(context))
+    videos = [video_id for video_id in finish_erasures(context) if video_id in erasure.pending]
+    return Erased(person_id=erasure.person_id, videos=videos)
 
 
 def finish_erasures(context: ArchiveContext) -> list[str]:
@@ -161,7 +163,8 @@ def _begin(
     for batch in batches(part.id for part in parts):
         is_theirs = AppearanceRow.part_id.in_(batch)
         for seen in session.scalars(select(AppearanceRow).where(is_theirs)):
-            places.append((seen.id, (seen.start_ms + seen.end_ms) // 2, seen.box))
+            if seen.box:
+                places.append((seen.id, (seen.start_ms + seen.end_ms) // 2, seen.box))
         session.execute(delete(AppearanceRow).where(is_theirs))
     pending = {video_ids[part.id >> ROW_BITS] for part in parts}
     for part in parts:
@@ -180,10 +183,10 @@ def _begin(
     )
 
     # Their name may also be on a ticker, in a protected span, or in a caption that was overruled.
-    names = ErasedNames([erasure])
+    has_name = cache(ErasedNames([erasure]).within)
     for shot_id, text in fetch(session, select(ShotRow.id, ShotRow.text).where(ShotRow.text > "")):
         video_id = video_ids[shot_id >> ROW_BITS]
-        if video_id not in pending and any(map(names.within, text.splitlines())):
+        if video_id not in pending and any(map(has_name, text.splitlines())):
             pending.add(video_id)
     pending |= set(session.scalars(select(Protection.video_id)))
     pending |= set(

@@ -12,7 +12,7 @@ from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.names import fold
 from whowhere_core.people import roster
 from whowhere_core.people.changes import videos_changed
-from whowhere_core.people.likeness import DOUBT, NAMING, SAME_FACE, SUGGESTING, unpack
+from whowhere_core.people.likeness import DOUBT, NAMING, SAME_FACE, SUGGESTING, kind_of, unpack
 from whowhere_core.people.matching import Match, Near, named_matches, scan, unnamed_matches
 from whowhere_core.people.mirror import Columns, Mirror
 from whowhere_core.people.settings import PeopleSettings
@@ -140,10 +140,10 @@ class Linker:
         if fitting:
             return max(fitting, key=fitting.__getitem__)
         if len(untold) > 1:
+            # Between namesakes whose faces cannot tell, it stays where it was, or stands apart.
             former = self.merges.root(self.former_people.get(part.id, 0))
-            untold = [p for p in untold if not self._faces_of(p.key, part)] or [
-                p for p in untold if p.key == former
-            ]
+            faceless = [person for person in untold if not self._faces_of(person.key)]
+            untold = [p for p in untold if p.key == former and p not in faceless] or faceless
         if untold:
             return untold[0]
         for match in self._named_matches([part]).get(part.id, [])[:1]:
@@ -153,21 +153,18 @@ class Linker:
                 return person
         return roster.add_person(self.session, caption, authority_id=part.authority_id)
 
-    def _faces_of(self, key: int, part: Part) -> list[Floats]:
-        """Their templates that the part's vector could be compared with, were it clear."""
-        faces = [
-            unpack(other.vector or b"")
-            for other in self._new_references[key]
-            if not other.weak and (part.weak or other.model == part.model)
+    def _faces_of(self, key: int) -> list[tuple[str | None, Floats]]:
+        clear = (part for part in self._new_references[key] if not part.weak)
+        return [(part.model, unpack(part.vector or b"")) for part in clear] + [
+            (model, vector)
+            for model, table in self._mirror.templates.items()
+            if kind_of(model) == "face"
+            for vector in table["vector"][table.runs.get(key, slice(0))]
         ]
-        for model, table in self._mirror.templates.items():
-            if model.startswith("face:") and (part.weak or model == part.model):
-                faces += list(table["vector"][table.runs.get(key, slice(0))])
-        return faces
 
     def _cosine_with(self, key: int, part: Part) -> float | None:
-        faces = [] if part.weak else self._faces_of(key, part)
-        return float(np.max(faces @ unpack(part.vector or b"")[:, None])) if faces else None
+        faces = (face for model, face in self._faces_of(key) if model == part.model and not part.weak)
+        return max((float(face @ unpack(part.vector or b"")) for face in faces), default=None)
 
     def _is_only_in_video(self, key: int, part: Part) -> bool:
         elsewhere = ~in_video(Part.id, part.id >> ROW_BITS)

@@ -34,7 +34,7 @@ from whowhere_core.places.tables import Place
 from whowhere_core.search.index import Flags, SearchIndex
 from whowhere_core.search.query import LIKELY
 from whowhere_core.search.tables import ShotRow
-from whowhere_core.time import Timeline
+from whowhere_core.time import Span, Timeline
 from whowhere_core.timecode import Timecodes
 from whowhere_core.values import Record
 
@@ -231,9 +231,10 @@ def _captions(session: Session, part: Part, video_id: str) -> list[CaptionFrame]
     found = load_resolved(session, part.id >> ROW_BITS)
     protected = Timeline(protected_spans(session, video_id))
     person = next(person for person in found.identification.people if person.id == part.local_id)
+    frames = [k for k in found.keyframes if not protected.during(Span(start_ms=k.time_ms, end_ms=k.time_ms + 1))]
     captions = []
     for caption in (caption for caption in person.evidence if not protected.during(caption)):
-        frame = min(found.keyframes, key=lambda k: abs(k.time_ms - caption.middle_ms), default=None)
+        frame = min(frames, key=lambda k: abs(k.time_ms - caption.middle_ms), default=None)
         url = roster.picture_url(video_id, frame.picture) if frame else None
         captions.append(
             CaptionFrame(**dict(caption), frame_url=url, frame_ms=frame and frame.time_ms)

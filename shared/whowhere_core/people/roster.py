@@ -236,7 +236,7 @@ def forget_unlisted(session: Session) -> None:
         ~PersonRow.listed,
         PersonRow.merged_into.is_(None),
         PersonRow.absorbed_by.is_(None),
-        ~exists().where(Mark.person_key == PersonRow.key),
+        ~exists().where(Mark.person_key == PersonRow.key, Mark.is_them | Mark.against_caption),
         ~exists().where(Part.home_key == PersonRow.key),
     )
     for ids in batches(session.scalars(gone).all()):

@@ -14,6 +14,7 @@ from whowhere_core.archive.tables import Video
 from whowhere_core.engine import Pictures
 from whowhere_core.evidence.document import Evidence
 from whowhere_core.evidence.faces import FaceTrack
+from whowhere_core.evidence.speech import SpeechTurn
 from whowhere_core.evidence.text import Caption, ScreenText
 from whowhere_core.identification import Identification, Person
 from whowhere_core.people import roster
@@ -94,7 +95,7 @@ def scrub(
                 seen_in
             )
         else:
-            is_anchored = any(map(heard_at.during, person.speech))
+            is_anchored = 2 * sum(bool(heard_at.during(s)) for s in person.speech) > len(person.speech)
         if is_anchored:
             (misnamed if others & {*seen_in} else gone).append(person)
         elif erasure and _is_namesake(session, video, person, theirs, erasure):
@@ -125,10 +126,12 @@ def scrub(
     ]
     mentions = [mention for mention in evidence.mentions or [] if names.whose(mention.name)]
     voices = {voice for person in gone for voice in person.voices}
+    speech = Timeline(evidence.speech_turns or [])
     turns = [
         turn
         for turn in evidence.speech_turns or []
-        if turn.speaker in voices or heard_at.during(turn)
+        # Where two speak at once, the time alone does not say whose turn it is.
+        if turn.speaker in voices or any(len(speech.during(at)) == 1 for at in heard_at.during(turn))
     ]
     if not (gone or misnamed or faces or captions or texts or mentions or turns):
         return evidence, identification
@@ -150,7 +153,7 @@ def scrub(
         "texts": _without(evidence.texts, texts),
         "mentions": _without(evidence.mentions, mentions),
     }
-    result = _result_without(identification, gone, misnamed, faces, Timeline(turns))
+    result = _result_without(identification, gone, misnamed, faces, turns)
     warnings = [line for line in result.warnings if not names.within(line)]
     return evidence.model_copy(update=cleaned), result.model_copy(update={"warnings": warnings})
 
@@ -266,13 +269,14 @@ def _result_without(
     gone: list[Person],
     misnamed: list[Person],
     faces: set[str],
-    turns: Timeline[Span],
+    turns: list[SpeechTurn],
 ) -> Identification:
     nameless = dict.fromkeys(("name", "role", "confidence", "authority_id"), None)
     people = []
     for person in _without(identification.people, gone) or []:
         appearances = [seen for seen in person.appearances if seen.track not in faces]
-        update: dict[str, object] = {"speech": [s for s in person.speech if not turns.during(s)]}
+        silenced = Timeline(turn for turn in turns if turn.speaker in person.voices)
+        update: dict[str, object] = {"speech": [s for s in person.speech if not silenced.during(s)]}
         if any(person is other for other in misnamed):
             appearances = [seen.model_copy(update={"linked_by": None}) for seen in appearances]
             update |= nameless | {"evidence": []}

@@ -47,7 +47,7 @@ def person_term(index: SearchIndex, session: Session, name: str, query: Query) -
         scores = _resemblance(index, looks)
     elif query.min_score is not None and query.min_score < SUGGESTING:
         # Links are stored only down to a suggestion. Below that, the faces are compared now.
-        faint = _resemblance(index, looks) * SUGGESTING
+        faint = np.minimum(_resemblance(index, looks), SUGGESTING)
         faint *= np.where(index.parts["named"], 1 - index.parts["confidence"], 1)
         faint[index.parts["disputed"]] = 0
         scores = np.where(scores > 0, scores, faint)

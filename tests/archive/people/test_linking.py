@@ -95,6 +95,17 @@ def test_namesakes_stay_two_people(user, client):
     assert user.shots(person=user.ids(first)[0]) == {(first, 0), (again, 1)}
 
 
+def test_namesakes_keep_their_ids_through_a_change_of_model(user, studio):
+    faces = [Face("a", "John Smith"), Face("b", "John Smith")]
+    videos = [user.add(face) for face in faces]
+    before = [user.ids(video) for video in videos]
+    studio.tag = "next/1"
+    for face, video in zip(faces[::-1], videos[::-1], strict=True):
+        user.add(face, video_id=video)
+
+    assert [user.ids(video) for video in videos] == before
+
+
 def test_a_misread_caption_on_a_known_face_is_that_person(user):
     videos = [user.add(ANN), user.add(ANN), user.add(Face("ann", "Ann Okafar"))]
 
