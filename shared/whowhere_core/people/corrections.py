@@ -19,7 +19,6 @@ from whowhere_core.people.linking import Linker
 from whowhere_core.people.rebuilding import divide, indexed_video, rebuild
 from whowhere_core.people.resolution import Resolution
 from whowhere_core.people.tables import (
-    ROW_BITS,
     Decision,
     GivenName,
     IndexedVideo,
@@ -27,6 +26,7 @@ from whowhere_core.people.tables import (
     Part,
     PersonRow,
     row_id,
+    video_key_of,
 )
 from whowhere_core.places.corrections import undo as undo_place
 from whowhere_core.time import clock_time
@@ -107,7 +107,7 @@ class Correction:
         """Tie the person to their surest faces, so that the decision outlives a new analysis."""
         surest = (
             select(Part, IndexedVideo.video_id)
-            .join(IndexedVideo, IndexedVideo.key == Part.id.bitwise_rshift(ROW_BITS))
+            .join(IndexedVideo, IndexedVideo.key == video_key_of(Part.id))
             .where(Part.person_key == person.key)
             .where(Part.linked_by.is_(None) | (Part.linked_by == "caption"))
             .order_by(Part.weak, Part.screen_ms.desc(), Part.id)

@@ -26,9 +26,6 @@ class DecisionView(Record):
         return cls.model_validate(decision, from_attributes=True)
 
 
-Decisions = Page[DecisionView]
-
-
 def record(
     session: Session,
     kind: str,
@@ -52,7 +49,7 @@ def forget_decisions(session: Session, person_ids: list[str]) -> None:
 
 def list_decisions(
     context: ArchiveContext, paging: Paging, subject_id: str | None = None
-) -> Decisions:
+) -> Page[DecisionView]:
     """The latest first."""
     query = select(Decision).order_by(Decision.id.desc())
     if subject_id:

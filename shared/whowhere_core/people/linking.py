@@ -163,7 +163,9 @@ class Linker:
         ]
 
     def _cosine_with(self, key: int, part: Part) -> float | None:
-        faces = (face for model, face in self._faces_of(key) if model == part.model and not part.weak)
+        faces = (
+            face for model, face in self._faces_of(key) if model == part.model and not part.weak
+        )
         return max((float(face @ unpack(part.vector or b"")) for face in faces), default=None)
 
     def _is_only_in_video(self, key: int, part: Part) -> bool:

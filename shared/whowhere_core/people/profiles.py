@@ -28,6 +28,7 @@ from whowhere_core.people.tables import (
     Part,
     PersonRow,
     row_id,
+    video_key_of,
 )
 from whowhere_core.places.index import PlaceIndex
 from whowhere_core.places.tables import Place
@@ -102,11 +103,9 @@ class Reason(Link):
     captions: list[CaptionFrame]
 
 
-People = Page[PersonSummary]
-Appearances = Page[PersonAppearance]
-
-
-def list_people(context: ArchiveContext, wanted: PeopleFilter, paging: Paging) -> People:
+def list_people(
+    context: ArchiveContext, wanted: PeopleFilter, paging: Paging
+) -> Page[PersonSummary]:
     query = select(PersonRow).where(PersonRow.listed)
     for word in fold(wanted.q or "").split():
         query = query.where(
@@ -116,12 +115,7 @@ def list_people(context: ArchiveContext, wanted: PeopleFilter, paging: Paging) -
     if wanted.named is not None:
         query = query.where(PersonRow.folded > "" if wanted.named else PersonRow.name.is_(None))
     if wanted.collection:
-        seen = select(Part.person_key).join(
-            IndexedVideo,
-            Part.id.between(
-                IndexedVideo.key * row_id(1, 0), (IndexedVideo.key + 1) * row_id(1, 0) - 1
-            ),
-        )
+        seen = select(Part.person_key).join(IndexedVideo, IndexedVideo.key == video_key_of(Part.id))
         seen = seen.where(IndexedVideo.collection == wanted.collection)
         query = query.where(PersonRow.key.in_(seen) | (PersonRow.collection == wanted.collection))
     by_name = [PersonRow.folded.nulls_last()] if wanted.order == "name" else []
@@ -153,7 +147,9 @@ def profile(context: ArchiveContext, person: str, collection: str | None = None)
         )
 
 
-def list_appearances(context: ArchiveContext, person: str, paging: Paging) -> Appearances:
+def list_appearances(
+    context: ArchiveContext, person: str, paging: Paging
+) -> Page[PersonAppearance]:
     """The video that was indexed last comes first."""
     index = context.shared(SearchIndex)
     with index.current() as session:
@@ -231,7 +227,11 @@ def _captions(session: Session, part: Part, video_id: str) -> list[CaptionFrame]
     found = load_resolved(session, part.id >> ROW_BITS)
     protected = Timeline(protected_spans(session, video_id))
     person = next(person for person in found.identification.people if person.id == part.local_id)
-    frames = [k for k in found.keyframes if not protected.during(Span(start_ms=k.time_ms, end_ms=k.time_ms + 1))]
+    frames = [
+        k
+        for k in found.keyframes
+        if not protected.during(Span(start_ms=k.time_ms, end_ms=k.time_ms + 1))
+    ]
     captions = []
     for caption in (caption for caption in person.evidence if not protected.during(caption)):
         frame = min(frames, key=lambda k: abs(k.time_ms - caption.middle_ms), default=None)

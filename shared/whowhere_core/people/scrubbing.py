@@ -95,7 +95,9 @@ def scrub(
                 seen_in
             )
         else:
-            is_anchored = 2 * sum(bool(heard_at.during(s)) for s in person.speech) > len(person.speech)
+            is_anchored = 2 * sum(bool(heard_at.during(s)) for s in person.speech) > len(
+                person.speech
+            )
         if is_anchored:
             (misnamed if others & {*seen_in} else gone).append(person)
         elif erasure and _is_namesake(session, video, person, theirs, erasure):
@@ -131,7 +133,8 @@ def scrub(
         turn
         for turn in evidence.speech_turns or []
         # Where two speak at once, the time alone does not say whose turn it is.
-        if turn.speaker in voices or any(len(speech.during(at)) == 1 for at in heard_at.during(turn))
+        if turn.speaker in voices
+        or any(len(speech.during(at)) == 1 for at in heard_at.during(turn))
     ]
     if not (gone or misnamed or faces or captions or texts or mentions or turns):
         return evidence, identification

@@ -25,6 +25,10 @@ def in_video(column: InstrumentedAttribute[int], video_key: int) -> ColumnElemen
     return column.between(row_id(video_key, 0), row_id(video_key, ROW_MASK))
 
 
+def video_key_of(column: InstrumentedAttribute[int]) -> ColumnElement[int]:
+    return column // (1 << ROW_BITS)
+
+
 def _parent(column: str) -> Any:
     return mapped_column(ForeignKey(column, ondelete="CASCADE"), index=True)
 
