@@ -11,10 +11,11 @@ from sqlalchemy.orm import Session
 
 from whowhere_core.access.tables import AuditEntry
 from whowhere_core.archive.context import ArchiveContext
+from whowhere_core.archive.tables import ExternalId
 from whowhere_core.archive.videos import Label
-from whowhere_core.names import fold
 from whowhere_core.paging import Page, Paging
-from whowhere_core.people.tables import PersonRow
+from whowhere_core.people.roster import people_called
+from whowhere_core.places.finding import places_called
 from whowhere_core.values import Record
 
 _ID = re.compile("[0-9a-f]{16}")
@@ -57,9 +58,10 @@ def audit(
     subjects: Iterable[str] = (),
     outcome: str = "ok",
 ) -> None:
-    """A subject is an id, or the name of a person or place, which is stored as its id."""
+    """A subject is an id, or a name or external id, which is stored as its id."""
+    texts = {text for text in subjects if text.isprintable()}  # SQL refuses some others.
     with context.database.read() as session:
-        ids = dict.fromkeys(one for text in set(subjects) for one in _ids_of(session, text))
+        ids = dict.fromkeys(one for text in texts for one in _ids_of(session, text))
     with context.database.write() as session:
         session.add(
             AuditEntry(
@@ -100,4 +102,8 @@ def list_audit(session: Session, wanted: AuditFilter, paging: Paging) -> Page[Au
 def _ids_of(session: Session, text: str) -> Iterable[str]:
     if _ID.fullmatch(text):
         return [text]
-    return session.scalars(select(PersonRow.id).filter_by(folded=fold(text), merged_into=None))
+    return [
+        *(person.id for person in people_called(session, text, None)),
+        *(place.id for place in places_called(session, text)),
+        *session.scalars(select(ExternalId.video_id).filter_by(value=text)),
+    ]

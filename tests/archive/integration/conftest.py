@@ -1,6 +1,9 @@
 import pytest
 from click.testing import CliRunner
 
+from tests.archive.people.conftest import bind_quick as bind_quick
+from tests.archive.people.conftest import studio as studio
+from tests.archive.people.conftest import user as user
 from whowhere.cli import main
 from whowhere_core.access.keys import KeyRequest, create_key
 

@@ -13,7 +13,7 @@ _RULES = [
     (r"DELETE /people/[^/]*/?", Role.ADMIN),
     (r"(GET|HEAD) .*", Role.READ),
     # These take a body, and change nothing.
-    (r"POST /(search/picture|shots/export)", Role.READ),
+    (r"POST /(search|shots/export)", Role.READ),
 ]
 
 

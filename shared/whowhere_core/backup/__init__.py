@@ -1,0 +1,1 @@
+"""Copies of an archive, made and put back while it is in use."""
