@@ -12,10 +12,11 @@ from tests.archive.people.footage import Face
 from whowhere.engine import Engine
 from whowhere_gateway.app import create_app
 
-CONFIG = """
+TAKES_AWAY = "^DELETE|protections|reject|split|merge"
+OPERATIONS = """
 [[operations]]
-exclude-name-regex = "^DELETE|protections"  # These would take the video and the person away.
-parameters = {{ "path.video_id" = "{video}", "path.person" = "{person}", "query.wait" = 0 }}
+{}-name-regex = "{}"
+parameters = {{ "path.video_id" = "{}", "path.person" = "{}", "query.wait" = 0 }}
 """
 
 
@@ -37,9 +38,12 @@ def address(context):
 
 
 def test_no_generated_request_gets_a_server_error(user, client, address, key_for, tmp_path):
-    video = user.add(Face("jim", "Jim", speaks=True), [Face("pat"), "Breaking news"])
-    person = user.ids(video)[0]
-    (tmp_path / "schemathesis.toml").write_text(CONFIG.format(video=video, person=person))
+    video, spare = user.add(Face("jim", "Jim", speaks=True), "Breaking news"), user.add(Face("pat"))
+    (person,) = user.ids(video)
+    (tmp_path / "schemathesis.toml").write_text(
+        OPERATIONS.format("include", TAKES_AWAY, spare, *user.ids(spare))
+        + OPERATIONS.format("exclude", TAKES_AWAY, video, person)
+    )
     key = key_for("admin")
 
     run = subprocess.run(
