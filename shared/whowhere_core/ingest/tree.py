@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
+from whowhere_core.extras import import_extra
 from whowhere_core.ingest.roots import S3
 
 VIDEO_SUFFIXES = {
@@ -72,15 +73,11 @@ class Walk:
                 yield from self._entry(path)
 
     def _objects(self, address: str) -> Iterator[File]:
+        store = import_extra("s3fs", "s3").S3FileSystem(use_listings_cache=False)
+        unreachable = import_extra("botocore.exceptions", "s3").BotoCoreError
         try:
-            from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped]
-            from s3fs import S3FileSystem  # type: ignore[import-untyped]
-        except ImportError:
-            self.faults.append(f"{address} needs `pip install whowhere[s3]`.")
-            return
-        try:
-            found = S3FileSystem(use_listings_cache=False).find(address, detail=True)
-        except (OSError, BotoCoreError) as error:
+            found = store.find(address, detail=True)
+        except (OSError, unreachable) as error:
             self.faults.append(f"{address} cannot be read: {error}.")
             return
         if not found:
