@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import cv2
+from threadpoolctl import threadpool_limits
 
 from whowhere.passes import run_passes
 from whowhere_core.engine import Pictures, Progress
@@ -20,16 +21,16 @@ from whowhere_core.settings import Profile, Settings
 from whowhere_core.video import Source
 
 if TYPE_CHECKING:
-    from whowhere_location.service import LocationService
-
     from whowhere_face.service import FaceService
+    from whowhere_location.service import LocationService
     from whowhere_ocr.service import OcrService
     from whowhere_speech.service import SpeechService
 
 STANDARD_MODELS = (YUNET, SFACE, CAMPLUS, SEGMENTATION)
 
-# The stages run side by side already, and work on pictures too small to share out.
+# The stages run side by side already, on arrays too small to share out.
 cv2.setNumThreads(0)
+threadpool_limits(1, "blas")
 
 
 def choose_profile(requested: Profile | None = None) -> tuple[Profile, str | None]:
@@ -54,25 +55,25 @@ class Engine:
         self.profile = profile
 
     @cached_property
-    def _face(self) -> "FaceService":
+    def face(self) -> "FaceService":
         from whowhere_face.service import FaceService
 
         return FaceService(self.profile)
 
     @cached_property
-    def _ocr(self) -> "OcrService":
+    def ocr(self) -> "OcrService":
         from whowhere_ocr.service import OcrService
 
         return OcrService(self.profile)
 
     @cached_property
-    def _speech(self) -> "SpeechService":
+    def speech(self) -> "SpeechService":
         from whowhere_speech.service import SpeechService
 
         return SpeechService(self.profile)
 
     @cached_property
-    def _location(self) -> "LocationService":
+    def location(self) -> "LocationService":
         from whowhere_location.service import LocationService
 
         return LocationService(self.profile)
@@ -86,14 +87,14 @@ class Engine:
     ) -> dict[Stage, Findings | Exception]:
         video = probe(source)
         watchers = {
-            Stage.FACE: lambda: self._face.watch(pictures),
-            Stage.OCR: lambda: self._ocr.watch(),
+            Stage.FACE: lambda: self.face.watch(pictures),
+            Stage.OCR: lambda: self.ocr.watch(),
         }
         outcomes = run_passes(
             source,
             video,
             {stage: watchers[stage] for stage in watchers if stage in stages},
-            (lambda sound: self._speech.listen(sound)) if Stage.SPEECH in stages else None,
+            (lambda sound: self.speech.listen(sound)) if Stage.SPEECH in stages else None,
             progress,
         )
         return {
@@ -102,22 +103,22 @@ class Engine:
         }
 
     def locate(self, faces: Findings, pictures: Pictures) -> Findings:
-        return self._tagged(Stage.LOCATION, self._location.locate(faces, pictures))
+        return self._tagged(Stage.LOCATION, self.location.locate(faces, pictures))
 
     def model_tag(self, stage: Stage) -> str:
-        tag: str = getattr(self, f"_{stage}").tag
+        tag: str = getattr(self, stage).tag
         return tag
 
     def model_tags(self) -> dict[Stage, str]:
         return {stage: self.model_tag(stage) for stage in Stage if stage != Stage.CLUSTERING}
 
     def find_faces(self, picture: bytes) -> list[PicturedFace]:
-        return self._face.find_faces(read_picture(picture))
+        return self.face.find_faces(read_picture(picture))
 
     def describe_place(self, picture: bytes) -> View:
         picture_bgr = read_picture(picture)
-        faces = [face.box for face in self._face.find_faces(picture_bgr)]
-        return self._location.describe(picture_bgr, faces)
+        faces = [face.box for face in self.face.find_faces(picture_bgr)]
+        return self.location.describe(picture_bgr, faces)
 
     def resolve(self, evidence: Evidence) -> Identification:
         from whowhere_clustering.resolve import resolve

@@ -58,11 +58,12 @@ def _owners(
         * _prominence(face) ** (0.25 if is_anyone_talking else 1)
         for face in faces
     }
-    mass = {}
+    mass, timeline = {}, Timeline(faces)
     for face in faces:
         shown = face.shared_with(caption)
         rivalry = sum(
-            appeal[rival.id] * rival.overlap_ms(shown) / shown.duration_ms for rival in faces
+            appeal[rival.id] * rival.overlap_ms(shown) / shown.duration_ms
+            for rival in timeline.during(shown)
         )
         weight = (shown.duration_ms / caption.duration_ms) ** 2
         weight *= 1.5 if face.start_ms <= caption.start_ms + 500 else 1
