@@ -13,13 +13,12 @@ from whowhere.opening import bind, check_models, engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import new_id
 from whowhere_core.jobs.child import Child, Parent
-from whowhere_core.jobs.claims import count_ready, release_worker
+from whowhere_core.jobs.claims import LOCAL, count_ready, release_worker
 from whowhere_core.jobs.logs import configure_logging
 from whowhere_core.jobs.loops import Loop, sweep_forever
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.jobs.transport import LocalTransport
 
-_LOCAL = "local-"
 _LOOK_S = 0.25
 """How soon a job that another process added is seen. This process's own ring a bell."""
 
@@ -45,7 +44,7 @@ def work_forever(context: ArchiveContext, stop: Event) -> None:
     while not stop.is_set():
         with suppress(Timeout), _lock(context).acquire(timeout=_LOOK_S):
             # Workers die with the process that held the lock, so these leases need not run out.
-            release_worker(context, _LOCAL, crashed=True)
+            release_worker(context, LOCAL, crashed=True)
             _supervise(context, stop)
 
 
@@ -78,11 +77,11 @@ def _supervise(context: ArchiveContext, stop: Event) -> None:
     finally:
         for worker in workers:
             worker.child.stop()
-        release_worker(context, _LOCAL, crashed=False)
+        release_worker(context, LOCAL, crashed=False)
 
 
 def _start(context: ArchiveContext) -> _Worker:
-    worker = _Worker(_LOCAL + new_id(), Child(__name__))
+    worker = _Worker(LOCAL + new_id(), Child(__name__))
     worker.child.send((worker.name, context.settings, log.getEffectiveLevel()))
     return worker
 

@@ -17,6 +17,8 @@ from whowhere_core.jobs.tables import Job, JobStage, State
 from whowhere_core.settings import Profile
 
 MAX_ATTEMPTS = 3
+LOCAL = "local-"
+"""How the names of embedded mode's workers start."""
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +92,11 @@ def renew(context: ArchiveContext, claim: Claim, progress: dict[Stage, float]) -
 
 
 def release_expired(context: ArchiveContext) -> None:
-    _release(context, JobStage.lease_until < now(), crashed=True)
+    expired = JobStage.lease_until < now()
+    if not context.settings.redis_url:
+        # Their parent sees them die. Silence means only a long write, or a laptop asleep.
+        expired &= ~JobStage.holder.startswith(LOCAL)
+    _release(context, expired, crashed=True)
 
 
 def release_worker(context: ArchiveContext, worker: str, *, crashed: bool) -> None:

@@ -2,9 +2,11 @@
 
 import logging
 import time
+from collections import UserDict
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from typing import Protocol, TypeVar
+from itertools import count
+from typing import Protocol, TypeVar, cast
 
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
@@ -12,7 +14,7 @@ from sqlalchemy.orm import Session
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.indexing import drop_stray_pictures, index_video
 from whowhere_core.archive.tables import Video
-from whowhere_core.engine import Analysers, QuickWork
+from whowhere_core.engine import Analysers, Pictures, QuickWork
 from whowhere_core.errors import WhowhereError
 from whowhere_core.evidence.document import Evidence, Findings, Stage
 from whowhere_core.jobs import lifecycle
@@ -95,6 +97,18 @@ def _gather(claim: Claim, parts: dict[Stage, Findings], before: Evidence | None)
     return (before or evidence).model_copy(update=fields)
 
 
+class _Counted(UserDict[str, bytes]):
+    """The location stage's progress is the share of the keyframes that it has read."""
+
+    def __init__(self, pictures: Pictures, total: int, heartbeat: Heartbeat) -> None:
+        self.data = cast(dict[str, bytes], pictures)
+        self._total, self._heartbeat, self._reads = total, heartbeat, count()
+
+    def __getitem__(self, key: str) -> bytes:
+        self._heartbeat.report(Stage.LOCATION, next(self._reads) / (self._total + 1))
+        return self.data[key]
+
+
 class _Run:
     def __init__(self, context: ArchiveContext, claim: Claim, heartbeat: Heartbeat) -> None:
         self._context = context
@@ -126,7 +140,8 @@ class _Run:
         elif claim.stages == [Stage.LOCATION]:
             faces = self._collect({Stage.FACE} & set(claim.published)).get(Stage.FACE)
             faces = faces or self._context.files.evidence(claim.video.id)
-            self._finish({Stage.LOCATION: services.locate(faces, self._pictures)})
+            pictures = _Counted(self._pictures, len(faces.keyframes or ()), self._heartbeat)
+            self._finish({Stage.LOCATION: services.locate(faces, pictures)})
         else:
             source = checked_source(self._context, claim.video)
             report = self._heartbeat.report

@@ -21,12 +21,12 @@ def new_clip(tmp_path_factory):
 
 
 @pytest.fixture
-def stalled():
+def stalled(tmp_path):
     """While it lasts, a worker that opens the file hangs, as on a share that does not answer."""
 
     @contextmanager
     def stall(path):
-        path.rename(aside := path.with_suffix(".aside"))
+        path.rename(aside := tmp_path / path.name)
         os.mkfifo(path)
         try:
             yield

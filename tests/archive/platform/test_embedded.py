@@ -9,6 +9,7 @@ from tests.archive.platform.processes import Server, gone
 from tests.archive.servers import wait_for
 from whowhere import Archive
 from whowhere.demo.cast import COLLINS
+from whowhere.demo.rooms import STUDIO
 
 pytestmark = pytest.mark.usefixtures("models")
 
@@ -69,11 +70,13 @@ def test_a_video_that_kills_its_worker_holds_nothing_up(settings, serve, new_cli
         assert server.api.get(f"/videos/{video.id}").json()["title"] == "From Python"
 
 
-def test_python_and_the_shell_need_no_server(settings, new_clip):
+def test_python_and_the_shell_need_no_server(settings, new_clip, room_pictures):
     with Archive(settings.archive) as archive:
         video = archive.index(new_clip(), external_id="A1", aired_on="2024-05-01")
         assert [p.name for p in archive.identification(video.id).people] == [COLLINS.name]
-        assert [hit.external_id for hit in archive.search(COLLINS.name).results] == ["A1"]
+        archive.locations.teach(STUDIO.name, room_pictures[STUDIO.name])
+        archive.undo(archive.people.rename(COLLINS.name, "Someone Else").id)
+        archive.people.rename(COLLINS.name, "The Commander")
 
     command = [sys.executable, "-m", "whowhere", "reindex", "--archive", settings.archive]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -81,3 +84,7 @@ def test_python_and_the_shell_need_no_server(settings, new_clip):
     assert "to rebuild: 1. Of those, to decode again: 0." in output
     with Archive(settings.archive) as archive:
         assert archive.video(video.id).indexed_at > video.indexed_at
+        found = archive.search("the commander", STUDIO.name)
+        assert [hit.external_id for hit in found.results] == ["A1"]
+        archive.people.erase("The Commander")
+        assert archive.people.list(named=True).total == 0

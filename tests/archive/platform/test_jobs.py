@@ -5,7 +5,7 @@ import pytest
 from tests.archive.conftest import on_both_databases
 from tests.archive.servers import wait_for
 from whowhere_core.evidence.document import Stage
-from whowhere_core.jobs.claims import claim_next, release_worker
+from whowhere_core.jobs.claims import LOCAL, claim_next, release_expired, release_worker
 from whowhere_core.jobs.intake import submit
 from whowhere_core.jobs.runner import run_next
 from whowhere_core.jobs.transport import transport
@@ -158,6 +158,17 @@ def test_a_video_that_kills_its_worker_fails_after_three_tries(context, upload, 
 
     assert (job(poison)["state"], job(poison)["error_code"]) == ("failed", "worker_lost")
     assert job(innocent)["state"] == "done"
+
+
+@pytest.mark.parametrize(("worker", "state"), [("face@host", "queued"), (LOCAL, "running")])
+def test_only_a_remote_workers_silence_means_death(context, upload, job, worker, state):
+    context.settings = context.settings.model_copy(update={"lease_s": -1})
+    accepted = upload()
+    claim_next(context, worker, [FACE])
+
+    release_expired(context)
+
+    assert states(job(accepted))[FACE] == state
 
 
 def test_a_clean_stop_costs_no_attempt(context, upload, job):
