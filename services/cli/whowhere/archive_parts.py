@@ -73,12 +73,16 @@ class People:
         """The face that the pictures have in common. It applies to all that is indexed."""
         return audited(self._context, "teach", examples.teach)(name, _named(pictures), collection)
 
-    def list(self, limit: int = 100, offset: int = 0, **wanted: Any) -> profiles.People:
+    def list(
+        self, limit: int = 100, offset: int = 0, **wanted: Any
+    ) -> Page[profiles.PersonSummary]:
         """Takes the filters of `GET /people`."""
         paging = Paging(limit=limit, offset=offset)
         return profiles.list_people(self._context, profiles.PeopleFilter(**wanted), paging)
 
-    def appearances(self, person: str, limit: int = 100, offset: int = 0) -> profiles.Appearances:
+    def appearances(
+        self, person: str, limit: int = 100, offset: int = 0
+    ) -> Page[profiles.PersonAppearance]:
         return profiles.list_appearances(self._context, person, Paging(limit=limit, offset=offset))
 
     def examples(self, person: str, limit: int = 100, offset: int = 0) -> Page[ExampleView]:
