@@ -57,7 +57,7 @@ class Calibration:
 
 _CALIBRATIONS = {
     "face": Calibration(0.11, 0.09, 0.70, 0.12),
-    "voice": Calibration(0.15, 0.12, 0.80, 0.12),
+    "voice": Calibration(0.18, 0.12, 0.80, 0.12),
     # Not a measurement: it only ranks, and lets a nearly equal histogram be suggested.
     "clothing": Calibration(0.45, 0.10, 0.97, 0.10),
 }

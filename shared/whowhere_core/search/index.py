@@ -124,8 +124,11 @@ class SearchIndex(Mirror):
         """For each part, the probability that it is the person whose vector this is."""
         scores = np.zeros(self.parts.size)
         if table := self.vectors.get(model):
-            chances = calibration(model).probability(table["vector"] @ vector, self.strangers)
-            np.maximum.at(scores, table["row"], chances)
+            cosines = table["vector"] @ vector
+            live = np.flatnonzero(cosines)  # A dropped row is all zeros.
+            scores[table["row"][live]] = calibration(model).probability(
+                cosines[live], self.strangers
+            )
         scores[self.parts["weak"]] *= DOUBT
         if collection:
             inside = [key for key, name in self.collections.items() if name == collection]
