@@ -53,7 +53,8 @@ class SiftThreads:
 
     def recognise(self, backdrop: Backdrop, thread: int) -> int:
         """The earlier thread that this continues, or else `thread`."""
-        _, points = self._sift.detectAndCompute(backdrop.picture_bgr, None)
+        picture = backdrop.picture_bgr
+        _, points = self._sift.detectAndCompute(picture, backdrop.mask(*picture.shape[1::-1]))
         if points is None or len(points) < _SIFT_MATCHES:
             return thread
         found = np.asarray(points, np.float32)

@@ -29,9 +29,9 @@ def local_features(backdrop: Backdrop) -> Floats:
             break
         scaled = cv2.resize(backdrop.picture_bgr, (width, height), interpolation=cv2.INTER_AREA)
         planes = cv2.split(cv2.transform(scaled, _OPPONENT_BGR))
-        clear = backdrop.without_people(backdrop.grid).astype(np.uint8)
-        mask = cv2.resize(clear, (width, height), interpolation=cv2.INTER_NEAREST)
-        if points := _corners(np.asarray(planes[2]), np.asarray(mask), _CORNERS >> level):
+        if points := _corners(
+            np.asarray(planes[2]), backdrop.mask(width, height), _CORNERS >> level
+        ):
             found.append(np.hstack([sift.compute(plane, points)[1] for plane in planes]))
     features = np.concatenate(found)
     roots: Floats = np.sqrt(features / np.maximum(features.sum(axis=1, keepdims=True), 1))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 from sqlalchemy import Row, delete, exists, select, update
 from sqlalchemy.orm import Session
 
@@ -36,7 +37,7 @@ def earlier_scenes(session: Session, video_id: str, collection: str | None) -> E
 
 
 def group_scenes(session: Session, video: LaidOut, views: Sequence[View], earlier: Earlier) -> None:
-    """Each scene joins the group of the scene that it is most like, or starts one with it."""
+    """Each scene joins the group of the scenes that it is most like, or starts one with them."""
     if not views:
         return
     method = next(iter(views[0].descriptors))
@@ -48,18 +49,9 @@ def group_scenes(session: Session, video: LaidOut, views: Sequence[View], earlie
         scene.method = method
     earlier = [row for row in earlier if row.method == method]
     summaries = _vectors([*(row.summary for row in earlier), *(it.summary for it in scenes)])
-    likeness = summaries[len(earlier) :] @ summaries.T
-    np.fill_diagonal(likeness[:, len(earlier) :], -1)
-    groups: list[str | None] = [*(row.place_id for row in earlier), *(None for _ in scenes)]
-    created = []
-    for at in np.argsort(-likeness.max(axis=1)).tolist():
-        nearest = int(likeness[at].argmax())
-        if likeness[at, nearest] >= matcher.same_place:
-            group = groups[nearest] or groups[len(earlier) + at]
-            if group is None:
-                created.append(group := new_id())
-            groups[nearest] = group
-            groups[len(earlier) + at] = groups[len(earlier) + at] or group
+    known = [row.place_id for row in earlier]
+    groups = _join(summaries[len(earlier) :] @ summaries.T, known, matcher.same_place)
+    created = set(groups) - {None, *known}
     session.add_all(Place(id=group, collection=video.collection) for group in created)
     session.flush()
     for scene, group in zip(scenes, groups[len(earlier) :], strict=True):
@@ -73,6 +65,34 @@ def group_scenes(session: Session, video: LaidOut, views: Sequence[View], earlie
             )
             touched.add(row.video_key)
     list_groups(session, read_videos(session, PlaceVideo.key.in_(touched)).values())
+
+
+def _join(likeness: Floats, known: list[str | None], least: float) -> list[str | None]:
+    """The group of each earlier scene and then each new one, which has a row of `likeness`.
+
+    A new scene is linked to its nearest earlier and nearest new scene. Ids are permanent, so a
+    link between two groups that exist is left for a user to make.
+    """
+    np.fill_diagonal(likeness[:, len(known) :], -1)
+    links = [
+        (row[nearest], len(known) + at, nearest)
+        for at, row in enumerate(likeness)
+        for first, side in ((0, row[: len(known)]), (len(known), row[len(known) :]))
+        if side.max(initial=-1) >= least
+        for nearest in [first + int(side.argmax())]
+    ]
+    groups = [*known, *[None] * len(likeness)]
+    joined = DisjointSet(scene for _, *pair in links for scene in pair)
+    for _, one, other in sorted(links, reverse=True):
+        ids = {groups[joined[one]], groups[joined[other]]} - {None}
+        if len(ids) < 2:
+            joined.merge(one, other)
+            groups[joined[one]] = next(iter(ids), None)
+    for members in joined.subsets():
+        group = groups[joined[min(members)]] or new_id()
+        for scene in members:
+            groups[scene] = group
+    return groups
 
 
 def list_groups(session: Session, videos: Iterable[LaidOut]) -> None:

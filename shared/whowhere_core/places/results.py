@@ -17,6 +17,7 @@ LIKELY = 0.5
 SHOWN = 0.2
 """A less likely place is left out of a video's identification."""
 _GROUP_CONFIDENCE = 0.8
+_LOOK_ALIKE_ODDS = 10
 
 
 def announce_change(session: Session, video_ids: Iterable[str] = ()) -> None:
@@ -40,13 +41,19 @@ def set_strengths(result: PlaceResult, changes: Mapping[str, Floats | None]) -> 
     result.named, result.strengths = list(after), stored
     rows = [side[place] for side in (before, after) for place in changes if place in side]
     # Below this, a place takes less than a hundredth from any other.
-    return any(row.max(initial=-np.inf) > -4.6 for row in rows)
+    return any(row.max(initial=-np.inf) > -7 for row in rows)
 
 
 def compete(strengths: Floats) -> Floats:
     """A shot is in one of these places or in none of them, which has a strength of 0."""
     odds = np.exp(strengths.clip(-60, 60))
-    shares: Floats = odds / (1 + odds.sum(axis=0))
+    rivals = np.zeros_like(odds)
+    if len(odds) > 1:
+        ordered = np.sort(odds, axis=0)
+        rivals += np.where(odds == ordered[-1], ordered[-2], ordered[-1])
+    # A shot that is fairly like two places is more often in a third, of the same kind.
+    nowhere = 1 + _LOOK_ALIKE_ODDS * rivals / (1 + rivals)
+    shares: Floats = odds / (nowhere + odds.sum(axis=0))
     return shares
 
 

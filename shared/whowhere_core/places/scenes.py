@@ -23,7 +23,7 @@ Layout = NDArray[Any]
 
 UNSEEN = -30.0
 """The strength of a shot that shows nothing."""
-CLEAR = 0.5
+_CLEAR = 0.5
 _THREAD_REACH, _CUTAWAY_REACH, _PERSON_REACH = 8, 4, 5
 """In shots."""
 _SAME_FACE, _SAME_CLOTHES, _SAME_CLOTHES_ALONE = 0.45, 0.9, 0.96
@@ -86,14 +86,14 @@ def _find_scenes(layout: Layout, people: list[list[FaceTrack]]) -> list[int]:
         if threads[earlier] == threads[shot] and clarity[shot]:
             scenes.merge(earlier, shot)
             returned_to.add(shot)
-            # A cutaway with no one in it, or a clear one, may well show somewhere else.
+            # A cutaway with no one in it may well show somewhere else.
             for between in range(earlier + 1, shot if shot - earlier <= _CUTAWAY_REACH else 0):
-                if people[between] and clarity[between] < CLEAR:
+                if people[between]:
                     scenes.merge(shot, between)
 
     def stands_alone(shot: int) -> bool:
         members = scenes.subset(shot)
-        return bool(members & returned_to) and any(clarity[member] >= CLEAR for member in members)
+        return bool(members & returned_to) and any(clarity[member] >= _CLEAR for member in members)
 
     # People keep their clothes when they change rooms, so this never joins two whole scenes.
     for earlier, shot in _pairs(len(layout), _PERSON_REACH):

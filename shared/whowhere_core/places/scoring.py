@@ -119,6 +119,8 @@ def score(
             against = matcher.similarities(Question(lesson.rejected[method], rivals), shelf)
             doubt = np.logaddexp(0, (against - matcher.even_odds) / matcher.spread)
             found[method] = found[method] - doubt
+    # Bounded, so that a verdict outweighs any, but with no ties at the bounds.
+    found = {it: (UNSEEN * np.tanh(found[it] / UNSEEN)).astype(np.float32) for it in found}
     spans = {method: holdings.shelves[method].spans for method in found}
     if Method.WORDS in found and spans[Method.WORDS] == spans.get(Method.GLOBAL):
         pair = found[Method.WORDS], found[Method.GLOBAL]
@@ -130,7 +132,7 @@ def score(
             continue
         strengths = np.full(len(video.layout), UNSEEN, np.float32)
         if first:
-            of_views = found[first][spans[first][video.key]].clip(UNSEEN, -UNSEEN)
+            of_views = found[first][spans[first][video.key]]
             strengths = in_context(video.layout, of_views, settings.place_context)
         for view, shown in verdicts.items():
             strengths[video.layout["view"] == view] = _CERTAIN if shown else -_CERTAIN
