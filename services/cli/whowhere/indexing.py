@@ -14,8 +14,8 @@ from whowhere_core.access.audit import audit_shell
 from whowhere_core.ingest.manifest import Manifest
 from whowhere_core.ingest.offering import FILE_FAULTS, Details, is_indexed, offer
 from whowhere_core.ingest.tree import File, Walk
-from whowhere_core.jobs.fingerprint import OfflineError
 from whowhere_core.jobs.tables import State
+from whowhere_core.media.container import SourceOfflineError
 
 _BULK_FILES = 10
 """From this many on, an archive that fell back to the classic profile wants it confirmed."""
@@ -97,7 +97,7 @@ class IndexRun:
                 continue
             try:
                 submission = offer(context, file, details, priority=priority, bulk=bulk)
-            except (*FILE_FAULTS, OfflineError) as error:
+            except (*FILE_FAULTS, SourceOfflineError) as error:
                 self._fail(file.location, str(error))
                 continue
             if submission.state == State.DONE or submission.job_id in self._locations:

@@ -2,13 +2,14 @@
 
 import shutil
 import time
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from filelock import FileLock
 from pydantic import ValidationError
 from sqlalchemy import func, select, update
+from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from whowhere_core.access.tables import ApiKey, AuditEntry, SignIn
@@ -17,6 +18,7 @@ from whowhere_core.archive.database import Database
 from whowhere_core.archive.files import Folder
 from whowhere_core.archive.move import copy_tables
 from whowhere_core.archive.schema import all_tables, migrate
+from whowhere_core.archive.settings import ArchiveSettings
 from whowhere_core.archive.tables import Video
 from whowhere_core.archive.videos import UnknownVideoError
 from whowhere_core.backup.saving import RECEIPT, Receipt, embedded_at, shared_folders
@@ -49,9 +51,8 @@ def restore(context: ArchiveContext, backup: Path, witnesses: Iterable[Path] = (
     Who was erased or protected since is learnt from the archive itself, and from `witnesses`:
     the folders of newer backups or embedded archives.
     """
-    with TemporaryDirectory(prefix="restoring-", dir=context.settings.archive) as folder:
-        shutil.copytree(backup, folder, dirs_exist_ok=True)
-        settings = embedded_at(context.settings, Path(folder))
+    with _copy_of(backup, context.settings.archive / "restoring") as folder:
+        settings = embedded_at(context.settings, folder)
         with closing(ArchiveContext(settings, lambda _: context.quick)) as staged:
             migrate(staged.database)
             for witness in witnesses:
@@ -66,6 +67,32 @@ def restore(context: ArchiveContext, backup: Path, witnesses: Iterable[Path] = (
         context.files.video(video_id).clear()
     context.database.purge()
     transport(context).wake()
+
+
+def is_witness(settings: ArchiveSettings, folder: Path) -> bool:
+    """Whether it can say who was erased. The original may be damaged, which is why we are here."""
+    settings = embedded_at(settings, folder)
+    if settings.sqlite_path.exists():
+        with suppress(DatabaseError), closing(Database(settings)) as other, other.read() as session:
+            list_erasures(session)
+            return True
+    return False
+
+
+@contextmanager
+def _copy_of(backup: Path, folder: Path) -> Iterator[Path]:
+    """Writable, even where the backup is not. One restore runs at a time."""
+    with FileLock(folder.with_suffix(".lock")):
+        shutil.rmtree(folder, ignore_errors=True)  # Left by one that was killed.
+        try:
+            for path in filter(Path.is_file, backup.rglob("*")):
+                (copy := folder / path.relative_to(backup)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                shutil.copyfile(path, copy)
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _hide_again(staged: ArchiveContext, newer: Session) -> None:

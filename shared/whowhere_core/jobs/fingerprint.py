@@ -15,9 +15,6 @@ _SAMPLES = 16
 _SAMPLE_BYTES = 2**16
 
 
-OfflineError = SourceOfflineError
-
-
 def fingerprint(source: Source) -> tuple[str, int]:
     """A hash of samples of the file and of the choice of tracks, and the file's size.
 

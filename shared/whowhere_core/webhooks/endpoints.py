@@ -24,8 +24,10 @@ class EndpointRequest(Record):
     events: list[Event] = Field(list(get_args(Event)), min_length=1)
 
 
-class EndpointView(EndpointRequest):
+class EndpointView(Record):
     id: str
+    url: str
+    events: list[Event]
     created_at: datetime
     waiting: int
     """Messages still to be delivered."""

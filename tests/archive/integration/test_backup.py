@@ -145,3 +145,17 @@ def test_an_unfinished_backup_is_not_restored_and_a_full_folder_is_not_written(s
 
     (backup / "backup.json").unlink()
     assert "cut short" in shell("restore", backup, status=1).stderr
+
+
+def test_a_damaged_archive_is_restored_into_a_new_folder(
+    user, context, settings, shell, backup, elsewhere
+):
+    user.add(BOB)
+    shell("backup", backup)
+    context.close()
+    settings.sqlite_path.write_bytes(b"damaged" * 1000)
+
+    assert "restore into a new one" in shell("restore", backup, status=1).stderr
+    result, restored = elsewhere(backup)
+    assert "Nothing here knows who was erased" in result.stderr
+    assert names(restored) == ["Bob Lund"]

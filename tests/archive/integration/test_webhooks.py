@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -8,6 +9,7 @@ from standardwebhooks import Webhook
 
 from tests.archive.conftest import on_both_databases
 from tests.archive.integration.receiver import Receiver
+from tests.archive.people.test_erasure import ZOE
 from whowhere_core.archive.database import Database, now
 from whowhere_core.webhooks.delivery import RETRY_DELAYS, deliver_due
 from whowhere_core.webhooks.outbox import announce
@@ -110,3 +112,23 @@ def test_a_removed_endpoint_hears_no_more(client, context, settings, endpoint):
 
 def test_an_endpoint_is_a_web_address(client):
     assert client.post("/webhooks", json={"url": "file:///hook"}).status_code == 422
+
+
+def test_the_longest_address_is_taken_though_it_grows_when_tidied(client):
+    url = "http://127.0.0.1?".ljust(2083, "a")
+
+    assert client.post("/webhooks", json={"url": url}).status_code == 201
+
+
+def test_changing_and_erasing_a_person_are_told_by_id(user, client, settings, receiver):
+    (zoe,) = user.ids(user.add(ZOE))
+    client.post("/webhooks", json={"url": receiver.url})
+    user.post(f"/people/{zoe}/rename", name="Dr Quillfeather")
+    client.delete(f"/people/{zoe}")
+
+    deliver(settings)
+    messages = [json.loads(body) for body, _ in receiver.received]
+    assert [(message["type"], message["data"]) for message in messages] == [
+        ("person.changed", {"person_id": zoe}),
+        ("person.erased", {"person_id": zoe}),
+    ]

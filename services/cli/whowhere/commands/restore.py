@@ -22,33 +22,38 @@ def command(backup: Path, newer: tuple[Path, ...], yes: bool, directory: Path | 
     """Put a backup back. The server may keep running, and people erased since stay erased."""
     from contextlib import closing
 
+    from sqlalchemy.exc import DatabaseError
+
     from whowhere.opening import bind, settings_for
     from whowhere_core.access.audit import audit_shell
     from whowhere_core.archive.schema import migrate
     from whowhere_core.archive.videos import VideoFilter, list_videos
-    from whowhere_core.backup.restoring import read_receipt, restore
-    from whowhere_core.backup.saving import embedded_at
+    from whowhere_core.backup.restoring import is_witness, read_receipt, restore
     from whowhere_core.paging import Paging
 
     receipt, settings = read_receipt(backup), settings_for(directory)
-    if settings.archive == backup:
-        raise click.UsageError("Name the archive to restore into, which is not the backup.")
-    offered = dict.fromkeys(filter(None, (*newer, receipt.origin)))
-    witnesses = [one for one in offered if embedded_at(settings, one).sqlite_path.exists()]
-    if missing := set(newer) - set(witnesses):
-        raise click.UsageError(f"{missing.pop()} is neither a backup nor an archive.")
+    if settings.archive.is_relative_to(backup):
+        raise click.UsageError("Name an archive to restore into that is outside the backup.")
+    offered = {*newer, receipt.origin or settings.archive} - {settings.archive}
+    witnesses = {folder for folder in offered if is_witness(settings, folder)}
+    if unreadable := offered.intersection(newer) - witnesses:
+        raise click.UsageError(f"{unreadable.pop()} is not a backup or archive that can be opened.")
     settings.archive.mkdir(parents=True, exist_ok=True)
-    with closing(bind(settings)) as context:
-        migrate(context.database)
-        held = list_videos(context, VideoFilter(), Paging(limit=1)).total
-        when = f"{receipt.made_at:%Y-%m-%d %H:%M} UTC"
-        if held and not yes:
-            click.confirm(f"What was added or corrected since {when} is lost. Go on?", abort=True)
-        try:
+    when = f"{receipt.made_at:%Y-%m-%d %H:%M} UTC"
+    try:
+        with closing(bind(settings)) as context:
+            migrate(context.database)
+            held = list_videos(context, VideoFilter(), Paging(limit=1)).total
+            if held and not yes:
+                click.confirm(f"What was added or changed since {when} is lost. Go on?", abort=True)
             restore(context, backup, witnesses)
-        except OSError as error:
-            raise click.ClickException(f"The restore stopped. Run it again: {error}") from error
-        audit_shell(context, "restore", "whowhere restore")
+            audit_shell(context, "restore", "whowhere restore")
+    except OSError as error:
+        raise click.ClickException(f"The restore stopped. Run it again: {error}") from error
+    except DatabaseError as error:
+        raise click.ClickException(
+            f"The restore stopped: {error.orig}. If the archive is damaged, restore into a new one."
+        ) from error
     click.echo(f"Restored the archive as it was at {when}. Videos: {receipt.videos}.")
     if not held and not witnesses:
         click.echo(
