@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -24,12 +25,15 @@ def command(
     directory: Path | None,
 ) -> None:
     """Show who did what, the latest first."""
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.audit import AuditFilter, list_audit
     from whowhere_core.paging import Paging
 
     wanted = AuditFilter.model_construct(actor=actor, action=action, subject=subject, since=since)
-    with Archive(directory, create=False) as archive, archive.context.database.read() as session:
+    with (
+        closing(open_archive(settings_for(directory), create=False)) as context,
+        context.database.read() as session,
+    ):
         entries = list_audit(session, wanted, Paging.model_construct(limit=limit)).results
     for entry in entries:
         fields = (entry.actor, entry.action, entry.request, entry.outcome, " ".join(entry.subjects))

@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -10,14 +11,14 @@ from whowhere.archive_options import archive_option
 @archive_option
 def command(folder: Path, directory: Path | None) -> None:
     """Copy the archive into a new FOLDER. The server may keep running."""
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.audit import audit_shell
     from whowhere_core.backup.saving import back_up
 
-    with Archive(directory, create=False) as archive:
+    with closing(open_archive(settings_for(directory), create=False)) as context:
         try:
-            receipt = back_up(archive.context, folder)
+            receipt = back_up(context, folder)
         except OSError as error:
             raise click.ClickException(f"The backup is incomplete: {error}") from error
-        audit_shell(archive.context, "backup", "whowhere backup")
+        audit_shell(context, "backup", "whowhere backup")
     click.echo(f"Backed up to {folder}. Videos: {receipt.videos}.")

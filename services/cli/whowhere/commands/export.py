@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def command(
     """
     from typing import get_args
 
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.audit import audit_shell
     from whowhere_gateway.exports import formats, gathering
 
@@ -48,20 +49,18 @@ def command(
         raise click.UsageError("Name a video or give a search, such as --person, but not both.")
     if format not in get_args(formats.VideoFormat if video_id else formats.SearchFormat):
         raise click.UsageError(f"A {'video' if video_id else 'search'} has no {format} export.")
-    with Archive(directory, create=False) as archive:
+    with closing(open_archive(settings_for(directory), create=False)) as context:
         if video_id:
-            subjects = [gathering.video_known_as(archive.context, video_id)]
-            file = formats.export_video(
-                gathering.identified_video(archive.context, *subjects), format
-            )
+            subjects = [gathering.video_known_as(context, video_id)]
+            file = formats.export_video(gathering.identified_video(context, *subjects), format)
         else:
             limit = max(1, options.pop("limit") or gathering.MAX_SHOTS)
             query = query_from(options).model_copy(update={"limit": limit})
-            selection, total = gathering.found_shots(archive.context, query, name, handles_ms)
+            selection, total = gathering.found_shots(context, query, name, handles_ms)
             click.echo(f"{len(selection.hits)} of {total} shots.", err=True)
             file = formats.export_selection(selection, format)
             subjects = [*query.person, query.location or "", *query.video]
-        audit_shell(archive.context, "export", "whowhere export", subjects)
+        audit_shell(context, "export", "whowhere export", subjects)
 
     is_split = file.media_type == "application/zip"
     if not out:

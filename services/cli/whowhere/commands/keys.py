@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -18,7 +19,7 @@ def create(name: str, role: str, directory: Path | None) -> None:
     """Print a new key, once. NAME is what the audit log calls its holder."""
     from pydantic import ValidationError
 
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.audit import audit_shell
     from whowhere_core.access.keys import KeyRequest, create_key
 
@@ -26,11 +27,11 @@ def create(name: str, role: str, directory: Path | None) -> None:
         request = KeyRequest(name=name, role=role)
     except ValidationError as error:
         raise click.UsageError("NAME must be one line of up to 100 characters.") from error
-    with Archive(directory) as archive:
-        with archive.context.database.write() as session:
+    with closing(open_archive(settings_for(directory))) as context:
+        with context.database.write() as session:
             made = create_key(session, request)
-        audit_shell(archive.context, "configure", "whowhere keys create", [made.id])
-        where = archive.context.settings.archive
+        audit_shell(context, "configure", "whowhere keys create", [made.id])
+        where = context.settings.archive
     click.echo(f"The {role} key for {name}, in {where}. It is shown only once:", err=True)
     click.echo(made.key)
 
@@ -39,11 +40,14 @@ def create(name: str, role: str, directory: Path | None) -> None:
 @archive_option
 def list_(directory: Path | None) -> None:
     """Show each key's id, role, state and name."""
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.keys import list_keys
     from whowhere_core.paging import MAX_OFFSET, Paging
 
-    with Archive(directory, create=False) as archive, archive.context.database.read() as session:
+    with (
+        closing(open_archive(settings_for(directory), create=False)) as context,
+        context.database.read() as session,
+    ):
         for key in list_keys(session, Paging.model_construct(limit=MAX_OFFSET)).results:
             state = "revoked" if key.revoked_at else "active"
             click.echo(f"{key.id}  {key.role:5}  {key.created_at:%Y-%m-%d}  {state:7}  {key.name}")
@@ -54,12 +58,12 @@ def list_(directory: Path | None) -> None:
 @archive_option
 def revoke(key_id: str, directory: Path | None) -> None:
     """Stop a key working, at once. KEY_ID is from `whowhere keys list`."""
-    from whowhere.archive import Archive
+    from whowhere.opening import open_archive, settings_for
     from whowhere_core.access.audit import audit_shell
     from whowhere_core.access.keys import revoke_key
 
-    with Archive(directory, create=False) as archive:
-        with archive.context.database.write() as session:
+    with closing(open_archive(settings_for(directory), create=False)) as context:
+        with context.database.write() as session:
             revoke_key(session, key_id)
-        audit_shell(archive.context, "configure", "whowhere keys revoke", [key_id])
+        audit_shell(context, "configure", "whowhere keys revoke", [key_id])
     click.echo(f"Revoked {key_id}.")
