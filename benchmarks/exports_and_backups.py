@@ -15,7 +15,7 @@ from typing import get_args
 import click
 from fastapi.testclient import TestClient
 
-from benchmarks.generated_archive import SHOTS, Series, name_of
+from benchmarks.generated_archive import SHOTS, Series
 from whowhere.cli import main as whowhere
 from whowhere.demo.composer import compose
 from whowhere.demo.scenes import Scene
@@ -52,12 +52,13 @@ def measure(folder: Path, videos: int) -> dict[str, float]:
                 cost(lambda: client.get(path, params=query).raise_for_status()) for _ in "ab"
             )
 
+        lead = client.get("/people").json()["results"][0]["id"]
         video = f"/videos/{0:016x}"
         costs = {"one video's identification": get(f"{video}/identification")}
         for format in get_args(VideoFormat):
             costs[f"one video as {format}"] = get(f"{video}/export", format=format)
         for format in get_args(SearchFormat):
-            query = {"person": name_of(0), "min_score": 0, "limit": 200 * videos, "format": format}
+            query = {"person": lead, "min_score": 0, "limit": 200 * videos, "format": format}
             costs[f"200 shots a video as {format}"] = get("/search/export", **query)
         costs["backup"] = cost(lambda: back_up(context, folder / "backup"))
         costs["restore"] = cost(lambda: restore(context, folder / "backup"))
