@@ -5,6 +5,8 @@ Faces are spread as SFace's are. One regular and one room are the demo's, so tha
 can teach them.
 """
 
+from collections import defaultdict
+
 import numpy as np
 from sqlalchemy import func, select
 
@@ -35,6 +37,8 @@ SHOTS, SHOT_MS, SCENE_SHOTS = 471, 3600, 10
 REGULARS, REGULARS_A_VIDEO, STRANGERS_A_VIDEO, ROOMS = 200, 12, 100, 30
 UNCAPTIONED = 1
 """The regular who has the demo's face. Room 0 is the demo's."""
+_REGIONS_A_VIEW = 15
+"""As the location service keeps of a view in a video. An example picture has more."""
 _BOXES = (Box(0.1, 0.2, 0.3, 0.5), Box(0.6, 0.2, 0.8, 0.5))
 
 
@@ -53,12 +57,12 @@ class Series:
         self.faces[UNCAPTIONED] = real.embedding
         self.view = context.quick.describe_place(self.photographs[0])
         regions, _, _ = unpack_regions([self.view.descriptors[Method.REGIONS]])
-        rooms = [regions, *self._vectors(ROOMS - 1, 3 * len(regions), REGION_SIZE)]
-        self.rooms = [[self._angle(room, len(regions)) for _ in range(300)] for room in rooms]
+        rooms = [regions, *self._vectors(ROOMS - 1, len(regions), REGION_SIZE)]
+        self.rooms = [[self._angle(room, _REGIONS_A_VIEW) for _ in range(300)] for room in rooms]
         with context.database.read() as session:
             self.videos = session.scalar(select(func.count(Video.id)))
-        self.first_seen = {}
-        """For each room, a video and a time that show it."""
+        self.scenes = defaultdict(list)
+        """For each room, the moments made so far that show it."""
 
     def _vectors(self, *shape):
         return unit(self.random.standard_normal(shape, np.float32))
@@ -76,9 +80,10 @@ class Series:
         chances = 1 / np.arange(2, count + 2)
         return self.random.choice(count, p=chances / chances.sum(), **how)
 
-    def episode(self):
+    def episode(self, number=None):
         """Evidence, and what the resolver would make of it."""
-        number, self.random = self.videos, np.random.default_rng(self.videos + 1)
+        number = self.videos if number is None else number
+        self.random = np.random.default_rng(number + 1)
         regulars = self._popular(REGULARS, size=REGULARS_A_VIDEO, replace=False)
         looks = np.vstack([self.faces[regulars], self._faces(STRANGERS_A_VIDEO)])
         looks = unit(looks + 0.5 * self._vectors(*looks.shape))
@@ -134,9 +139,7 @@ class Series:
         views, cameras = [], SCENE_SHOTS // 2
         for first in range(0, SHOTS, SCENE_SHOTS):
             room = int(self._popular(ROOMS))
-            self.first_seen.setdefault(
-                room, {"video_id": f"{number:016x}", "time_ms": times[first]}
-            )
+            self.scenes[room].append({"video_id": f"{number:016x}", "time_ms": times[first]})
             scene = times[first : first + SCENE_SHOTS]
             for camera in range(min(cameras, len(scene))):
                 glimpses = [

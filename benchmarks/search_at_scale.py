@@ -6,6 +6,7 @@ python -m benchmarks.search_at_scale [--shots 471000] [--keep DIR]
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,10 +18,12 @@ import psutil
 from benchmarks.generated_archive import SHOTS, UNCAPTIONED, Series, name_of
 from tests.archive.platform.processes import Server
 from whowhere.opening import open_archive, settings_for
+from whowhere_core.paging import Paging
+from whowhere_core.places.catalogue import LocationFilter, list_locations
 from whowhere_core.places.examples import teach_moments
 from whowhere_core.places.moments import PlaceMoment
 
-_KNOWN_PLACES, _TIMED_VIDEOS = 10, 5
+_KNOWN_PLACES, _TIMED_VIDEOS, _FEWEST_VIDEOS = 10, 5, 4
 
 
 @click.command(help=__doc__)
@@ -29,10 +32,13 @@ _KNOWN_PLACES, _TIMED_VIDEOS = 10, 5
 def main(shots: int, keep: Path | None) -> None:
     with TemporaryDirectory() as temporary:
         folder = keep or Path(temporary) / "archive"
-        for archive, videos in ((Path(temporary) / "small", 2), (folder, shots // SHOTS)):
-            with closing(open_archive(settings_for(archive, "standard"))) as context:
-                series = Series(context)
-                grow(series, videos)
+        for archive, videos in (
+            (Path(temporary) / "small", _FEWEST_VIDEOS),
+            (folder, shots // SHOTS - _TIMED_VIDEOS),
+        ):
+            for step in (partial(fill, videos=videos), time_adding):
+                with closing(open_archive(settings_for(archive, "standard"))) as context:
+                    step(series := Series(context))
         server = Server(folder)
         try:
             measure(server, series, folder)
@@ -40,20 +46,25 @@ def main(shots: int, keep: Path | None) -> None:
             server.stop()
 
 
-def grow(series: Series, videos: int) -> None:
-    """Fill the archive, teach it some places, and time a few more videos."""
-    had = series.videos
-    while series.videos < videos - _TIMED_VIDEOS or series.videos < 2:
+def fill(series: Series, videos: int) -> None:
+    while series.videos < videos:
         series.add(*series.episode(), filler=True)
-    for room, moment in sorted(series.first_seen.items())[1 : _KNOWN_PLACES + 1]:
-        if had < videos:
-            teach_moments(series.context, f"Room {room}", [PlaceMoment(**moment)])
+    if not list_locations(series.context, LocationFilter(named=True), Paging()).total:
+        for number in range(_FEWEST_VIDEOS):
+            series.episode(number)
+        for room in range(1, _KNOWN_PLACES + 1):
+            moments = [PlaceMoment(**moment) for moment in series.scenes[room][:8]]
+            teach_moments(series.context, f"Room {room}", moments)
+
+
+def time_adding(series: Series) -> None:
+    """The first also loads the index, as a worker does once."""
     costs_ms = []
     for episode in (series.episode() for _ in range(_TIMED_VIDEOS)):
         started = time.process_time()
         series.add(*episode)
         costs_ms.append(1000 * (time.process_time() - started))
-    cost = f"{np.median(costs_ms):.0f} ms of CPU (the first in a process, {costs_ms[0]:.0f})"
+    cost = f"{np.median(costs_ms):.0f} ms of CPU (the first, {costs_ms[0]:.0f})"
     print(f"Adding a video of {SHOTS} shots to {series.videos - _TIMED_VIDEOS}: {cost}")
 
 
