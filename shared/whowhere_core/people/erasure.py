@@ -203,13 +203,10 @@ def _begin(
     session.add_all(
         Template(person_key=key, step=linker.step, weight=0, taught=False) for key in keys
     )
-    session.execute(update(Part).where(Part.home_key.in_(keys)).values(home_key=None))
     suggested = update(Part).where(Part.suggested_key.in_(keys))
     session.execute(suggested.values(suggested_key=None, suggested_confidence=0, step=linker.step))
     forget_decisions(session, ids)
-    session.execute(
-        delete(PersonRow).where(PersonRow.key.in_(keys) | PersonRow.absorbed_by.in_(keys))
-    )
+    session.execute(delete(PersonRow).where(PersonRow.key.in_(keys)))
 
 
 def _clean(context: ArchiveContext, video_id: str) -> bool:

@@ -232,12 +232,12 @@ class Linker:
         return {self.merges.root(key) for key in part.rejected_keys or ()}
 
     def _named_matches(self, parts: list[Part]) -> dict[int, list[Match]]:
-        return {
-            part.id: named_matches(
-                self._mirror, model, near, self._collection(part), self._rejected(part)
-            )
-            for part, model, near in self._scan(parts, self._mirror.templates)
-        }
+        """For a captioned part, whom else its face matches."""
+        matches = {}
+        for part, model, near in self._scan(parts, self._mirror.templates):
+            excluded = self._rejected(part) | {part.person_key or 0 if part.caption else 0}
+            matches[part.id] = named_matches(self._mirror, model, near, self._collection(part), excluded)
+        return matches
 
     def _link(self, parts: dict[int, Part]) -> None:
         matches = defaultdict(list, self._named_matches(list(parts.values())))
@@ -253,8 +253,7 @@ class Linker:
                 unnamed.append(part)
         duplicates = self._group(unnamed)
         for part in parts.values():
-            others = [m for m in matches[part.id] if m.person_key != part.person_key]
-            if others and not part.pinned_key and part.linked_by in (None, "caption"):
+            if (others := matches[part.id]) and not part.pinned_key and part.linked_by in (None, "caption"):
                 self._suggest(part, others[0])
             else:
                 self._suggest(part, duplicates.get(part.id))

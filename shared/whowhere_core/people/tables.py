@@ -33,6 +33,10 @@ def _parent(column: str) -> Any:
     return mapped_column(ForeignKey(column, ondelete="CASCADE"), index=True)
 
 
+def _pointer() -> Any:
+    return mapped_column(ForeignKey("people.key", ondelete="SET NULL"), index=True)
+
+
 def row_id_column() -> Any:
     # SQLite stores a table in the order of its key only if the type is spelt INTEGER.
     wide = BigInteger().with_variant(Integer, "sqlite")
@@ -71,9 +75,7 @@ class PersonRow(Base):
     key: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True, default=new_id)
     merged_into: Mapped[int | None] = _parent("people.key")
-    absorbed_by: Mapped[int | None] = mapped_column(
-        ForeignKey("people.key", ondelete="SET NULL"), index=True
-    )
+    absorbed_by: Mapped[int | None] = _pointer()
     """Where an unnamed person's faces went when they were recognised. They may come back."""
 
     name: Mapped[str | None]
@@ -249,7 +251,7 @@ class Part(_Boxed, Base):
     rejected_keys: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
     rivals: Mapped[list[int]] = mapped_column(JSON)
     """The numbers of the video's parts that are on screen at the same time."""
-    home_key: Mapped[int | None] = mapped_column(index=True)
+    home_key: Mapped[int | None] = _pointer()
     """Who the caption means, or the unnamed person that this is while nothing names it."""
 
     person_key: Mapped[int | None] = mapped_column(index=True)

@@ -76,47 +76,6 @@ def upgrade() -> None:
     op.create_index("ix_indexed_videos_change", "indexed_videos", ["change"], unique=False)
     op.create_index("ix_indexed_videos_step", "indexed_videos", ["step"], unique=False)
     op.create_table(
-        "parts",
-        sa.Column(
-            "id",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            autoincrement=False,
-            nullable=False,
-        ),
-        sa.Column("step", sa.Integer(), nullable=False),
-        sa.Column("local_id", sa.Text(), nullable=False),
-        sa.Column("time_ms", sa.Integer(), nullable=False),
-        sa.Column("portrait_url", sa.Text(), nullable=True),
-        sa.Column("screen_ms", sa.Integer(), nullable=False),
-        sa.Column("speaking_ms", sa.Integer(), nullable=False),
-        sa.Column("speech", sa.JSON(), nullable=False),
-        sa.Column("caption", sa.Text(), nullable=True),
-        sa.Column("role", sa.Text(), nullable=True),
-        sa.Column("authority_id", sa.Text(), nullable=True),
-        sa.Column("caption_confidence", sa.Double(), nullable=True),
-        sa.Column("model", sa.Text(), nullable=True),
-        sa.Column("vector", sa.LargeBinary(), nullable=True),
-        sa.Column("weak", sa.Boolean(), nullable=False),
-        sa.Column("shadow", sa.Boolean(), nullable=False),
-        sa.Column("voice_model", sa.Text(), nullable=True),
-        sa.Column("voice", sa.LargeBinary(), nullable=True),
-        sa.Column("pinned_key", sa.Integer(), nullable=True),
-        sa.Column("rejected_keys", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("rivals", sa.JSON(), nullable=False),
-        sa.Column("home_key", sa.Integer(), nullable=True),
-        sa.Column("person_key", sa.Integer(), nullable=True),
-        sa.Column("confidence", sa.Double(), nullable=False),
-        sa.Column("linked_by", sa.Text(), nullable=True),
-        sa.Column("suggested_key", sa.Integer(), nullable=True),
-        sa.Column("suggested_confidence", sa.Double(), nullable=False),
-        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
-        sa.PrimaryKeyConstraint("id", name="pk_parts"),
-    )
-    op.create_index("ix_parts_home_key", "parts", ["home_key"], unique=False)
-    op.create_index("ix_parts_person_key", "parts", ["person_key"], unique=False)
-    op.create_index("ix_parts_step", "parts", ["step"], unique=False)
-    op.create_index("ix_parts_suggested_key", "parts", ["suggested_key"], unique=False)
-    op.create_table(
         "people",
         sa.Column("key", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -262,6 +221,50 @@ def upgrade() -> None:
     op.create_index("ix_marks_decision_id", "marks", ["decision_id"], unique=False)
     op.create_index("ix_marks_person_key", "marks", ["person_key"], unique=False)
     op.create_index("ix_marks_video_id", "marks", ["video_id"], unique=False)
+    op.create_table(
+        "parts",
+        sa.Column(
+            "id",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("local_id", sa.Text(), nullable=False),
+        sa.Column("time_ms", sa.Integer(), nullable=False),
+        sa.Column("portrait_url", sa.Text(), nullable=True),
+        sa.Column("screen_ms", sa.Integer(), nullable=False),
+        sa.Column("speaking_ms", sa.Integer(), nullable=False),
+        sa.Column("speech", sa.JSON(), nullable=False),
+        sa.Column("caption", sa.Text(), nullable=True),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("authority_id", sa.Text(), nullable=True),
+        sa.Column("caption_confidence", sa.Double(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.Column("weak", sa.Boolean(), nullable=False),
+        sa.Column("shadow", sa.Boolean(), nullable=False),
+        sa.Column("voice_model", sa.Text(), nullable=True),
+        sa.Column("voice", sa.LargeBinary(), nullable=True),
+        sa.Column("pinned_key", sa.Integer(), nullable=True),
+        sa.Column("rejected_keys", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("rivals", sa.JSON(), nullable=False),
+        sa.Column("home_key", sa.Integer(), nullable=True),
+        sa.Column("person_key", sa.Integer(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("linked_by", sa.Text(), nullable=True),
+        sa.Column("suggested_key", sa.Integer(), nullable=True),
+        sa.Column("suggested_confidence", sa.Double(), nullable=False),
+        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["home_key"], ["people.key"], name="fk_parts_home_key", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_parts"),
+    )
+    op.create_index("ix_parts_home_key", "parts", ["home_key"], unique=False)
+    op.create_index("ix_parts_person_key", "parts", ["person_key"], unique=False)
+    op.create_index("ix_parts_step", "parts", ["step"], unique=False)
+    op.create_index("ix_parts_suggested_key", "parts", ["suggested_key"], unique=False)
     op.create_table(
         "protections",
         sa.Column("decision_id", sa.Integer(), nullable=False),
