@@ -16,6 +16,7 @@ from whowhere_core.people.resolution import (
     Resolution,
     appearances,
     box_at,
+    instant,
     likeness_of_boxes,
 )
 from whowhere_core.people.tables import Mark
@@ -199,7 +200,7 @@ class FaceFinder:
         self._timeline = Timeline(seen.appearance for _, seen in self._owners.values())
 
     def during(self, time_ms: int) -> list[tuple[Draft, Seen]]:
-        moment = Span(start_ms=time_ms, end_ms=time_ms + 1)
+        moment = instant(time_ms)
         return [self._owners[id(appearance)] for appearance in self._timeline.during(moment)]
 
     def at(self, time_ms: int, box: Box | None) -> tuple[Draft | None, Seen | None]:

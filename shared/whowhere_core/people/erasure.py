@@ -12,11 +12,12 @@ from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.tables import Video
 from whowhere_core.people import roster
 from whowhere_core.people.decisions import forget_decisions
+from whowhere_core.people.erased_names import ErasedNames, digest
 from whowhere_core.people.indexing import index_video
 from whowhere_core.people.linking import Linker
 from whowhere_core.people.rebuilding import indexed_video
 from whowhere_core.people.resolution import load_resolved
-from whowhere_core.people.scrubbing import ErasedNames, digest, scrub
+from whowhere_core.people.scrubbing import scrub
 from whowhere_core.people.sql import batches, fetch
 from whowhere_core.people.tables import (
     ROW_BITS,

@@ -236,7 +236,9 @@ class Linker:
         matches = {}
         for part, model, near in self._scan(parts, self._mirror.templates):
             excluded = self._rejected(part) | {part.person_key or 0 if part.caption else 0}
-            matches[part.id] = named_matches(self._mirror, model, near, self._collection(part), excluded)
+            matches[part.id] = named_matches(
+                self._mirror, model, near, self._collection(part), excluded
+            )
         return matches
 
     def _link(self, parts: dict[int, Part]) -> None:
@@ -253,7 +255,11 @@ class Linker:
                 unnamed.append(part)
         duplicates = self._group(unnamed)
         for part in parts.values():
-            if (others := matches[part.id]) and not part.pinned_key and part.linked_by in (None, "caption"):
+            if (
+                (others := matches[part.id])
+                and not part.pinned_key
+                and part.linked_by in (None, "caption")
+            ):
                 self._suggest(part, others[0])
             else:
                 self._suggest(part, duplicates.get(part.id))

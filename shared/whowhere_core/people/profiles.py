@@ -18,7 +18,7 @@ from whowhere_core.people import roster
 from whowhere_core.people.corrections import Moment
 from whowhere_core.people.document import appearance
 from whowhere_core.people.rebuilding import protected_spans
-from whowhere_core.people.resolution import load_resolved
+from whowhere_core.people.resolution import instant, load_resolved
 from whowhere_core.people.roster import PersonSummary
 from whowhere_core.people.tables import (
     ROW_BITS,
@@ -35,7 +35,7 @@ from whowhere_core.places.tables import Place
 from whowhere_core.search.index import Flags, SearchIndex
 from whowhere_core.search.query import LIKELY
 from whowhere_core.search.tables import ShotRow
-from whowhere_core.time import Span, Timeline
+from whowhere_core.time import Timeline
 from whowhere_core.timecode import Timecodes
 from whowhere_core.values import Record
 
@@ -227,11 +227,7 @@ def _captions(session: Session, part: Part, video_id: str) -> list[CaptionFrame]
     found = load_resolved(session, part.id >> ROW_BITS)
     protected = Timeline(protected_spans(session, video_id))
     person = next(person for person in found.identification.people if person.id == part.local_id)
-    frames = [
-        k
-        for k in found.keyframes
-        if not protected.during(Span(start_ms=k.time_ms, end_ms=k.time_ms + 1))
-    ]
+    frames = [k for k in found.keyframes if not protected.during(instant(k.time_ms))]
     captions = []
     for caption in (caption for caption in person.evidence if not protected.during(caption)):
         frame = min(frames, key=lambda k: abs(k.time_ms - caption.middle_ms), default=None)

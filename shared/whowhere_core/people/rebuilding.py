@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from whowhere_core.people.dividing import Division, Draft, FaceFinder
 from whowhere_core.people.likeness import pack
 from whowhere_core.people.linking import Linker
-from whowhere_core.people.resolution import Resolution, Resolved
+from whowhere_core.people.resolution import Resolution, Resolved, instant
 from whowhere_core.people.roster import picture_url
 from whowhere_core.people.sql import fetch, insert_rows
 from whowhere_core.people.tables import (
@@ -155,7 +155,7 @@ def _write_shots(session: Session, video: IndexedVideo, found: Resolved) -> None
     pictures = defaultdict(list)
     timeline = Timeline(shots)
     for keyframe in found.keyframes:
-        for shot in timeline.during(Span(start_ms=keyframe.time_ms, end_ms=keyframe.time_ms + 1)):
+        for shot in timeline.during(instant(keyframe.time_ms)):
             pictures[shot.start_ms].append(keyframe.picture)
     video.shot_count = len(shots)
     video.protected_shots = [n for n, shot in enumerate(shots) if protected.during(shot)]

@@ -17,6 +17,7 @@ from whowhere_core.identification import Appearance, Identification, Person
 from whowhere_core.people.likeness import Kind, average, model_name
 from whowhere_core.people.tables import StoredResolution
 from whowhere_core.settings import Profile
+from whowhere_core.time import Span
 from whowhere_core.values import Box, Floats, Record, unit
 
 
@@ -119,6 +120,14 @@ def box_at(time_ms: int, middle_ms: int, box: Box | None, path: list[Sighting]) 
     known = [(sighting.time_ms, sighting.box) for sighting in path]
     known += [(middle_ms, box)] if box else []
     return min(known, key=lambda at: abs(at[0] - time_ms))[1] if known else None
+
+
+def position_at(track: FaceTrack, time_ms: int) -> Box | None:
+    return box_at(time_ms, track.middle_ms, track.box, track.path)
+
+
+def instant(time_ms: int, margin_ms: int = 0) -> Span:
+    return Span(start_ms=max(0, time_ms - margin_ms), end_ms=time_ms + margin_ms + 1)
 
 
 def likeness_of_boxes(first: Box | None, second: Box | None) -> float:

@@ -178,6 +178,17 @@ class ErasedFace(_AtFace, Base):
     """No foreign key: an older backup may still hold a video that was deleted since."""
 
 
+class ErasedText(_Boxed, Base):
+    """Where an erased name, or the role beside it, was on screen."""
+
+    __tablename__ = "erased_texts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    video_id: Mapped[str] = _parent("videos.id")
+    start_ms: Mapped[int]
+    end_ms: Mapped[int]
+
+
 class IndexStep(Base):
     """One write to the index. A copy in memory is good for as long as its last step exists."""
 

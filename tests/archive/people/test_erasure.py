@@ -87,12 +87,22 @@ def test_erasure_holds_after_a_new_analysis_and_a_new_airing(user, client, conte
     assert_no_trace(context, settings)
 
 
-def test_a_caption_that_is_read_again_does_not_erase_a_bystander(user, client):
+def test_new_keyframes_are_painted_though_the_text_is_not_read_again(user, client, context):
+    video = user.add(ZOE)
+    client.delete("/people/zoe quillfeather")
+    user.add(Face("zoe"), video_id=video)
+
+    assert read_picture(context.files.pictures(video)["keyframe-0.jpg"]).max() < 180
+
+
+@pytest.mark.parametrize(("shot", "reading"), [(1, "Zoë Quillfeather"), (0, "Zoe Quilfeathcr")])
+def test_a_caption_that_is_read_again_does_not_erase_a_bystander(user, client, shot, reading):
     video = user.add(ZOE, Face("bystander"))
     client.delete("/people/zoe quillfeather")
-    user.add([], Face("bystander", "Zoë Quillfeather"), video_id=video)
+    user.add(*[[]] * shot, [Face("bystander", reading), Face("another")], video_id=video)
 
-    assert user.names(video) == [None]
+    assert user.names(video) == [None, None]
+    assert user.shots(text=reading) == set()
 
 
 def test_a_namesake_stays(user, client):

@@ -161,6 +161,19 @@ def upgrade() -> None:
     op.create_index("ix_erased_faces_person_id", "erased_faces", ["person_id"], unique=False)
     op.create_index("ix_erased_faces_video_id", "erased_faces", ["video_id"], unique=False)
     op.create_table(
+        "erased_texts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("video_id", sa.Text(), nullable=False),
+        sa.Column("start_ms", sa.Integer(), nullable=False),
+        sa.Column("end_ms", sa.Integer(), nullable=False),
+        sa.Column("box_json", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name="fk_erased_texts_video_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_erased_texts"),
+    )
+    op.create_index("ix_erased_texts_video_id", "erased_texts", ["video_id"], unique=False)
+    op.create_table(
         "face_examples",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("person_key", sa.Integer(), nullable=False),
