@@ -1,6 +1,7 @@
 """The two things that a user can point at: a picture, or a moment in an indexed video."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Self
 
@@ -24,6 +25,7 @@ Uploads = Sequence[tuple[str, bytes]]
 """Picture files' names and bytes."""
 
 _MOST_PICTURES = 50
+_PICTURES_AT_ONCE = 4
 _LONGEST_SIDE = 960
 
 
@@ -69,8 +71,9 @@ def describe_uploads(quick: QuickWork, uploads: Uploads) -> list[dict[str, str |
         raise LimitError(f"Give at most {_MOST_PICTURES} pictures at a time.")
     pictures = {_as_stored(name, data): name.replace("\0", "") for name, data in uploads}
     examples: list[dict[str, str | bytes]] = []
-    for picture, filename in pictures.items():
-        view = quick.describe_place(picture)
+    with ThreadPoolExecutor(_PICTURES_AT_ONCE) as pool:
+        views = list(pool.map(quick.describe_place, pictures))
+    for (picture, filename), view in zip(pictures.items(), views, strict=True):
         if not view.clarity:
             raise NoPlaceThereError(f"{filename} is blank, so there is nothing to learn from it.")
         examples.append({"filename": filename, "picture": picture, "view": view.model_dump_json()})

@@ -20,7 +20,7 @@ from whowhere_core.places.tables import PlaceDescriptor, PlaceSegment, PlaceVide
 
 MATCHERS: Mapping[Method, Matcher] = {
     Method.REGIONS: RegionMatcher(even_odds=0.62, spread=0.025, same_place=0.85),
-    Method.TEXTURES: RegionMatcher(even_odds=0.83, spread=0.012, same_place=0.965),
+    Method.TEXTURES: RegionMatcher(even_odds=0.835, spread=0.012, same_place=0.97),
     Method.WORDS: WordMatcher(),
     Method.GLOBAL: GlobalMatcher(),
 }
