@@ -119,15 +119,18 @@ def _replace(context: ArchiveContext, session: Session, staged: ArchiveContext) 
     restored = session.scalars(select(Video)).all()
     for video in restored:
         video.revision = max(video.revision, before.get(video.id, (0,))[0])
-        _move_files(staged.files.video(video.id), context.files.video(video.id))
-    for name in shared_folders(staged.files) | shared_folders(context.files):
-        _move_files(staged.files.folder(name), context.files.folder(name))
     for video_id in announced.keys() - set(session.scalars(select(IndexedVideo.video_id))):
         external_ids = before[video_id][1] if video_id in before else announced[video_id]
         session.add(IndexedVideo(video_id=video_id, deleted=True, external_ids=external_ids))
     # Every video is announced again, past any cursor that a client can hold, even a lost archive's.
     session.execute(update(IndexedVideo).values(change=max(latest_change, time.time_ns() // 1000)))
     videos_changed(session, session.scalars(select(IndexedVideo.video_id)).all())
+
+    # Last, since only the rows can be rolled back.
+    for video in restored:
+        _move_files(staged.files.video(video.id), context.files.video(video.id))
+    for name in shared_folders(staged.files) | shared_folders(context.files):
+        _move_files(staged.files.folder(name), context.files.folder(name))
     return before.keys() - {video.id for video in restored}
 
 
