@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import func, select, update
+from sqlalchemy import BigInteger, cast, func, select, update
 from sqlalchemy.orm import Session
 
 from whowhere_core.archive.context import ArchiveContext
@@ -35,7 +35,9 @@ def videos_changed(session: Session, video_ids: Iterable[str]) -> None:
         indexed = IndexedVideo.video_id.in_(batch)
         # Adding each row's own key keeps the numbers distinct, in one statement.
         session.execute(
-            update(IndexedVideo).where(indexed).values(change=IndexedVideo.key + latest)
+            update(IndexedVideo)
+            .where(indexed)
+            .values(change=cast(IndexedVideo.key, BigInteger) + latest)
         )
         session.execute(
             update(Video)
