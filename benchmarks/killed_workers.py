@@ -21,7 +21,7 @@ from whowhere.demo.cast import COLLINS
 
 @click.command(help=__doc__)
 @click.option("--jobs", default=200, show_default=True)
-@click.option("--pause", default=4.0, show_default=True, help="Mean seconds between kills.")
+@click.option("--pause", default=8.0, show_default=True, help="Mean seconds between kills.")
 def main(jobs: int, pause: float) -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))

@@ -97,6 +97,8 @@ class Archive:
         **options: Unpack[VideoOptions],
     ) -> Submission:
         """Queue a video and return at once. `bulk` says that it is one of many."""
+        if unknown := options.keys() - VideoOptions.__annotations__.keys():
+            raise TypeError(f"there is no option {unknown.pop()!r}")
         source = Source.model_validate(
             {**options, **Source.of(_locate(path)).model_dump(exclude_none=True)}
         )

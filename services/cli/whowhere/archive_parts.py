@@ -11,6 +11,7 @@ from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.paging import Page, Paging
 from whowhere_core.people import corrections, erasure, examples, profiles
 from whowhere_core.people.examples import ExampleView
+from whowhere_core.people.roster import PersonSummary
 from whowhere_core.places import catalogue, credits_examples
 from whowhere_core.places import corrections as place_corrections
 from whowhere_core.places import examples as place_examples
@@ -73,9 +74,7 @@ class People:
         """The face that the pictures have in common. It applies to all that is indexed."""
         return audited(self._context, "teach", examples.teach)(name, _named(pictures), collection)
 
-    def list(
-        self, limit: int = 100, offset: int = 0, **wanted: Any
-    ) -> Page[profiles.PersonSummary]:
+    def list(self, limit: int = 100, offset: int = 0, **wanted: Any) -> Page[PersonSummary]:
         """Takes the filters of `GET /people`."""
         paging = Paging(limit=limit, offset=offset)
         return profiles.list_people(self._context, profiles.PeopleFilter(**wanted), paging)

@@ -12,9 +12,9 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_gateway import access, routes
 from whowhere_gateway.metrics import measure
-from whowhere_gateway.problems import RESPONSES, answer_errors_with_problems
+from whowhere_gateway.problems import RESPONSES, BodyLimit, answer_errors_with_problems
 
-_MAX_BODY_BYTES = 256 * 2**20
+_MAX_BODY_BYTES = 250 * 10**6
 """Enough for example photographs. The route that takes videos has its own."""
 
 
@@ -28,13 +28,13 @@ def create_app(context: ArchiveContext) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         responses=RESPONSES,
-        max_body_size=_MAX_BODY_BYTES,
         telemetry={"auto_configure": False},
         generate_unique_id_function=lambda route: f"{(route.tags or ['api'])[0]}_{route.name}",
     )
     app.state.context = context
     app.state.stopping = Event()
     answer_errors_with_problems(app)
+    app.add_middleware(BodyLimit, _MAX_BODY_BYTES)
     access.install(app)
     measure(app, context)
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):

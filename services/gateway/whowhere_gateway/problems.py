@@ -10,7 +10,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy.exc import DataError, OperationalError
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY, RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whowhere_core import errors
 from whowhere_core.jobs.intake import DiskFullError, QueueFullError
@@ -64,6 +67,28 @@ def problem_for(error: errors.WhowhereError) -> JSONResponse:
     members = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     headers = {"Retry-After": "60"} if status == 429 else None
     return problem(status, error.code, str(error), headers, **members)
+
+
+class BodyLimit:
+    """Starlette's limit, with a problem in place of its plain-text refusal."""
+
+    def __init__(self, app: ASGIApp, max_bytes: int) -> None:
+        self._app = RequestBodyLimitMiddleware(app, max_bytes)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = False
+
+        async def reword(message: Message) -> None:
+            nonlocal refused
+            kind = Headers(raw=message.get("headers", [])).get("content-type")
+            if message.get("status") == 413 and kind != MEDIA_TYPE:
+                refused, limit_mb = True, scope[MAX_BODY_SIZE_SCOPE_KEY] // 10**6
+                detail = f"The request is over the limit of {limit_mb:,} MB."
+                await problem(413, errors.LimitError.code, detail)(scope, receive, send)
+            elif not refused:
+                await send(message)
+
+        await self._app(scope, receive, reword)
 
 
 def answer_errors_with_problems(app: FastAPI) -> None:

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Annotated, Self
 
-from pydantic import StringConstraints
+from pydantic import ConfigDict, StringConstraints
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -46,6 +46,9 @@ class VideoView(Record):
 
 
 class VideoFilter(Record):
+    # A misspelt filter would otherwise give every video.
+    model_config = ConfigDict(extra="forbid")
+
     external_id: Label | None = None
     title: Label | None = None
     """Words in the title or the file's name, in any case, with or without accents."""

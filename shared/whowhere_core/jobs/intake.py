@@ -163,7 +163,9 @@ def update_video(context: ArchiveContext, video_id: str, changes: VideoChanges) 
             )
         _relink(context, video_id, moved, None)
     own_timecode = None
-    if "start_timecode" in changes.model_fields_set and not changes.start_timecode:
+    if not video.stored_source.start_timecode:
+        own_timecode = video.info.start_timecode
+    elif "start_timecode" in changes.model_fields_set and not changes.start_timecode:
         with context.database.read() as session:
             source = context.source_of(get_video(session, video_id))
         own_timecode = probe_safely(

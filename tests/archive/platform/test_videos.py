@@ -61,6 +61,9 @@ def test_a_source_by_reference_is_not_copied_or_deleted(context, client, refer, 
 
     assert kept(context) == []
     assert client.get(f"/videos/{video_id}").json()["source"] == str(path)
+    path.rename(away := path.with_suffix(".away"))
+    assert client.patch(f"/videos/{video_id}", json={"start_timecode": None}).status_code == 200
+    away.rename(path)
     assert client.delete(f"/videos/{video_id}").status_code == 204
     assert path.exists()
     assert client.post("/identify", json={"source": str(new_clip())}).status_code == 422
@@ -110,6 +113,12 @@ def test_what_is_no_video_is_refused_by_name_and_not_kept(context, client, new_c
     [
         ({"content": b"video"}, 415, "multipart"),
         ({"content": b"{", "headers": {"content-type": "application/json"}}, 422, "JSON"),
+        (
+            {"content": b"", "headers": MULTIPART | {"content-length": str(10**12)}},
+            413,
+            "200,000 MB",
+        ),
+        ({"content": b"", "headers": MULTIPART | {"content-length": str(3 * 10**8)}}, 422, "short"),
         ({"json": {"source": "x" * 10**5}}, 413, "too long"),
         ({"files": {"video": ("a.mp4", b"")}}, 422, "named `file`"),
         ({"files": {"video": ("a.mp4", bytes(10**5))}}, 413, "named `file`"),
@@ -217,6 +226,7 @@ def test_videos_are_found_by_what_travels_with_them(client, upload):
     assert found(aired_from="2024-05-02") == found(aired_on="2024-06-01") == [soap["video_id"]]
     assert found(external_id="007") == [soap["video_id"]]
     assert found(title="%") == found(external_id="7") == []
+    assert client.get("/videos", params={"externalid": "007"}).status_code == 422
     assert client.get("/videos/%00").status_code in (404, 422)
 
 

@@ -45,7 +45,8 @@ def command(directory: Path | None, profile: str | None) -> None:
             ended, "Reindexing", count, console=console, disable=not console.is_terminal
         ):
             errors = (stage.error for stage in job.stages.values())
-            if error := job.error or next(filter(None, errors), None):
+            cancelled = "Its job was cancelled." if job.state == "cancelled" else None
+            if error := job.error or cancelled or next(filter(None, errors), None):
                 faults.append(f"{job.filename}: {error}")
         faults += reindex.finish_reindex(archive.context)
     faults += [f"Offline, so not decoded again: {source.location}" for source in plan.offline]

@@ -72,7 +72,7 @@ def _request_body() -> dict[str, Any]:
     response_model=Submission,
     responses={200: {"model": Identification, "description": "It was ready within `wait`."}},
     openapi_extra={"requestBody": _request_body()},
-    max_body_size=MAX_BYTES + 2**20,
+    max_body_size=MAX_BYTES + 2**19,
 )
 async def identify(
     request: Request,
