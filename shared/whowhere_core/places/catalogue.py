@@ -1,6 +1,6 @@
 """Listing places, named and unnamed, with what has been found of each."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.videos import Label
 from whowhere_core.names import fold
 from whowhere_core.paging import Page, Paging
+from whowhere_core.people.sql import batches
 from whowhere_core.people.tables import IndexedVideo, row_id
 from whowhere_core.places.finding import family_of, find_place
 from whowhere_core.places.index import PlaceIndex
@@ -71,7 +72,8 @@ def list_locations(
     with context.database.read() as session:
         names = dict(session.execute(query).all())
         shots = {place_id: sum(counts.get(place_id, {}).values()) for place_id in names}
-        listed = [it for it in names if names[it] or _recurs(session, it, counts.get(it, {}))]
+        recurring = _recurring(session, [it for it in names if not names[it]], counts)
+        listed = [it for it in names if names[it] or it in recurring]
         by_size = wanted.order == "shots"
         listed.sort(key=lambda it: (not names[it], -shots[it] * by_size, names[it] or "", it))
         results = [
@@ -81,13 +83,17 @@ def list_locations(
     return Page(results=results, total=len(listed))
 
 
-def _recurs(session: Session, place_id: str, counts: Mapping[str, int]) -> bool:
-    """Whether two of a group's scenes are left, once named places have taken theirs."""
-    if len(counts) != 1:
-        return len(counts) > 1
-    scenes = select(func.count()).join_from(PlaceScene, PlaceVideo)
-    there = scenes.where(PlaceScene.place_id == place_id, PlaceVideo.video_id.in_(counts))
-    return (session.scalar(there) or 0) > 1
+def _recurring(
+    session: Session, groups: Collection[str], counts: Mapping[str, Mapping[str, int]]
+) -> set[str]:
+    """The groups that have two scenes left, once named places have taken theirs."""
+    recurring = {it for it in groups if len(counts.get(it, {})) > 1}
+    pair = PlaceScene.place_id, PlaceVideo.video_id
+    twice = select(*pair).join(PlaceVideo).group_by(*pair).having(func.count() > 1)
+    for batch in batches(it for it in groups if len(counts.get(it, {})) == 1):
+        rows = session.execute(twice.where(PlaceScene.place_id.in_(batch)))
+        recurring |= {it for it, video_id in rows if it and video_id in counts[it]}
+    return recurring
 
 
 def _describe(

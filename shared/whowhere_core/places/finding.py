@@ -22,12 +22,12 @@ class AmbiguousLocationError(ConflictError):
 
 
 def set_name(place: Place, name: str | None) -> None:
-    if name is not None and not (fold(name) and len(name) <= _LONGEST_NAME and name.isprintable()):
+    tidy = name and " ".join(name.replace("\0", " ").split())
+    if tidy is not None and not (fold(tidy) and len(tidy) <= _LONGEST_NAME):
         raise InvalidInputError(
-            f"A place's name needs a letter or a digit, on one line of {_LONGEST_NAME} characters "
-            "at most."
+            f"A place's name needs a letter or a digit, and at most {_LONGEST_NAME} characters."
         )
-    place.name, place.folded = name and " ".join(name.split()), name and fold(name)
+    place.name, place.folded = tidy, tidy and fold(tidy)
 
 
 def surviving(session: Session, place: Place) -> Place:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from sqlalchemy import Row, delete, exists, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from whowhere_core.archive.database import new_id
 from whowhere_core.evidence.places import View
@@ -151,6 +151,7 @@ def typical_moments(session: Session, place: Place) -> list[tuple[str, int]]:
 
 def drop_empty_groups(session: Session, place_ids: Iterable[str]) -> None:
     session.flush()
+    merged = aliased(Place)
     session.execute(
         delete(Place).where(
             Place.id.in_(list(place_ids)),
@@ -158,6 +159,7 @@ def drop_empty_groups(session: Session, place_ids: Iterable[str]) -> None:
             Place.merged_into.is_(None),
             ~exists().where(PlaceScene.place_id == Place.id),
             ~exists().where(PlaceExample.place_id == Place.id),
+            ~exists().where(merged.merged_into == Place.id),
         )
     )
 

@@ -140,3 +140,22 @@ def test_places_are_listed_by_size_or_name_a_page_at_a_time(scout):
 
     assert names() == ["Queen Vic", "Dot's kitchen"]
     assert names(order="name", limit=1) == names(offset=1) == names(q="KIT") == ["Dot's kitchen"]
+
+
+def test_examples_merged_into_a_group_outlive_its_name_and_its_videos(scout):
+    video = scout.add(PUB, PUB)
+    naming = scout.post(f"/locations/{scout.unnamed()[0]['id']}/rename", name="Pub")
+    scout.teach("Snug", KITCHEN)
+    merge = scout.post("/locations/Snug/merge", into="Pub")
+    scout.undo(naming)
+    scout.ask("DELETE", f"/videos/{video}")
+    scout.undo(merge)
+
+    assert scout.get("/locations/Snug")["example_count"] == 1
+
+
+def test_a_name_keeps_its_joiners_and_loses_stray_space(scout):
+    place = scout.teach("Pub", PUB)["location"]["id"]
+    scout.post(f"/locations/{place}/rename", name=" قهوه\u200cخانه\t1\n")
+
+    assert scout.get(f"/locations/{place}")["name"] == "قهوه\u200cخانه 1"
