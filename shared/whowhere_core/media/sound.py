@@ -158,7 +158,7 @@ def read_track(media: Media, track: Track, from_s: float, warn: Warn) -> Iterato
     written = ahead = 0
     for start_s, samples in _to_mono(_steady(_decode(media, track.number, warn)), track):
         if start_s is not None:
-            check_length(media.source, round(start_s * 1000))
+            check_length(media.source, round((start_s - from_s) * 1000))
             ahead = round((start_s - from_s) * SAMPLE_RATE) - written
         for at in range(0, ahead, CHUNK_SAMPLES):
             yield np.zeros(min(CHUNK_SAMPLES, ahead - at), np.float32)

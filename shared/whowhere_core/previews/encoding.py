@@ -22,7 +22,11 @@ _AAC_SAMPLES = 1024
 _AAC_OVERLAP = 2 * _AAC_SAMPLES
 """Encoded on both sides and dropped: an AAC frame is right only with its neighbours' sound."""
 # `frag_discont` keeps the stamps, so each piece says where in the video it belongs.
-_MUXING = {"movflags": "empty_moov+default_base_moof+frag_discont", "use_editlist": "0", "avoid_negative_ts": "disabled",}
+_MUXING = {
+    "movflags": "empty_moov+default_base_moof+frag_discont",
+    "use_editlist": "0",
+    "avoid_negative_ts": "disabled",
+}
 _X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "24", "threads": "1"}
 
 

@@ -76,7 +76,7 @@ FILES = {
         folder / "a.avi", SECONDS, beeping(codec=PCM), codec="mpeg4"
     ),
     "matroska with a pause and no sound": lambda folder: make(
-        folder / "a.mkv", times_ms=[*range(0, 2000, 40), *range(7000, 9000, 40)]
+        folder / "a.mkv", codec="mpeg4", times_ms=[*range(0, 2000, 40), *range(7000, 9000, 40)]
     ),
 }
 
@@ -111,9 +111,10 @@ def test_a_preview_has_the_timeline_of_the_analysis(client, add_file, tmp_path, 
     frames = [frame for piece in pieces for frame in decoded(piece, "video")]
     times_ms = [frame.time * 1000 for frame in frames]
     assert times_ms[0] == 0
-    assert np.ptp(np.diff([*times_ms, end_ms])[:-1]) < 1
+    assert np.ptp(np.diff(times_ms)) < 1
     assert times_ms[-1] > end_ms - 45
-    shown = np.searchsorted([frame.time_ms for frame in analysed], np.add(times_ms, 15)) - 1
+    half_ms = times_ms[1] / 2
+    shown = np.searchsorted([frame.time_ms for frame in analysed], np.add(times_ms, half_ms)) - 1
     numbers = [number_of(Frame.of_picture(frame.to_ndarray(format="bgr24"))) for frame in frames]
     assert numbers == [number_of(analysed[at]) for at in shown]
 

@@ -35,7 +35,9 @@ async function start() {
   try {
     await loadSession();
     if (!session.role) return fill(app, signInView(start)).querySelector("input").focus();
-    const sections = new Map(Object.entries(SECTIONS).filter(([, s]) => canEdit() || !s.forEditors));
+    const sections = new Map(
+      Object.entries(SECTIONS).filter(([, s]) => canEdit() || !s.forEditors),
+    );
     const [health, videos] = await Promise.all([get("/health"), get("/videos", { limit: 1 })]);
     if (signal.aborted) return;
     const frame = shell(signal, sections, health, start);
@@ -64,7 +66,7 @@ function route(signal, sections, frame, home) {
       const view = (address.id && section?.item) || section?.view || missing;
       const content = await view({ ...address, signal: wanted });
       if (wanted.aborted) return;
-      fill(frame.main, content).querySelector("[autofocus]")?.focus({ preventScroll: true });
+      fill(frame.main, content).querySelector("[data-first]")?.focus({ preventScroll: true });
     } catch (error) {
       if (!wanted.aborted) fill(frame.main, failed(error, show));
     }

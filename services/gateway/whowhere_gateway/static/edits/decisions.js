@@ -34,8 +34,10 @@ export async function undo(decision = made.at(-1)) {
 export function describe({ kind, details }) {
   const [subject, verb] = kind.split(".");
   const { name, previous, appearances, moments, start_ms, end_ms } = details;
-  const some = subject === "place" ? count(moments ?? 0, "shot") : count(appearances ?? 0, "match", "matches");
-  const span = end_ms == null ? `from ${clock(start_ms)} on` : `${clock(start_ms)}–${clock(end_ms)}`;
+  const some =
+    subject === "place" ? count(moments ?? 0, "shot") : count(appearances ?? 0, "match", "matches");
+  const span =
+    end_ms == null ? `from ${clock(start_ms)} on` : `${clock(start_ms)}–${clock(end_ms)}`;
   const sentences = {
     rename: previous ? `Renamed ${previous} to ${name}` : `Named ${name}`,
     merge: `Merged ${previous ?? `an unnamed ${subject}`} into ${name ?? "another"}`,

@@ -20,7 +20,11 @@ const MERGING = "The two become one person.";
 
 const about = (person, verb, body) => decide(path`/people/${person.id}/${verb}`, body);
 
-export const momentOf = (seen) => ({ video_id: seen.video_id, time_ms: middle(seen), box: seen.box });
+export const momentOf = (seen) => ({
+  video_id: seen.video_id,
+  time_ms: middle(seen),
+  box: seen.box,
+});
 export const confirmName = (person) => about(person, "confirm");
 export const confirmFaces = (person, appearances) => about(person, "confirm", { appearances });
 export const rejectFaces = (person, appearances) => about(person, "reject", { appearances });
@@ -104,7 +108,7 @@ export function chooseSplit(person) {
     title: `Split ${personName(person)}`,
     kind: "wide",
     body: (signal) => [
-      h("p", { tabindex: -1, autofocus: true }, "Tick the faces that are someone else’s."),
+      h("p", { tabindex: -1, "data-first": true }, "Tick the faces that are someone else’s."),
       faces(signal),
       field("Their name, if you know it", h("input", { name: "name", maxlength: 200 })),
     ],

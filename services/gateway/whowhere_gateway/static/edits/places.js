@@ -34,7 +34,9 @@ export function namePlace(place, { mergeOnly = false } = {}) {
     verb: mergeOnly ? "Merge" : "Save",
     submit: () => {
       const { known, name: typed } = name.read();
-      return known ? about(place, "merge", { into: known.id }) : about(place, "rename", { name: typed });
+      return known
+        ? about(place, "merge", { into: known.id })
+        : about(place, "rename", { name: typed });
     },
   });
 }

@@ -32,9 +32,15 @@ export function teachFromPictures(kind, pupil) {
       fill(listed, `${count(files.length, "picture")}: ${files.map((f) => f.name).join(", ")}`);
     },
   });
-  const scope = field("Collection", collection, "Optional. What is taught in one applies only there.");
+  const scope = field(
+    "Collection",
+    collection,
+    "Optional. What is taught in one applies only there.",
+  );
   return ask({
-    title: pupil ? `Add pictures of ${pupil.name}` : `Teach a ${kind === PEOPLE ? "face" : "place"}`,
+    title: pupil
+      ? `Add pictures of ${pupil.name}`
+      : `Teach a ${kind === PEOPLE ? "face" : "place"}`,
     body: [name?.element, zone, listed, !pupil && scope],
     verb: "Teach",
     submit: () => {

@@ -33,7 +33,8 @@ export function personName(person) {
 }
 
 export const placeName = (place) => place.name ?? `Unnamed place ${place.id.slice(0, 4)}`;
-export const videoName = (video) => video.title ?? video.filename ?? video.info?.filename ?? "Video";
+export const videoName = (video) =>
+  video.title ?? video.filename ?? video.info?.filename ?? "Video";
 
 export function presence({ screen_ms, speaking_ms }) {
   return screen_ms ? `${duration(screen_ms)} on screen` : `${duration(speaking_ms)} heard`;

@@ -16,7 +16,7 @@ export function openDialog(title, content, kind = "") {
   fill(dialog, h("header", h("h2", { id }, title), close), content(dialog, life.signal));
   document.body.append(dialog);
   dialog.showModal();
-  dialog.querySelector("[autofocus], input, select")?.focus();
+  dialog.querySelector("[data-first], input, select")?.focus();
   return dialog;
 }
 
@@ -30,7 +30,7 @@ export function ask({ title, body, verb, submit, danger = false, kind }) {
     const content = (dialog, signal) => {
       signal.addEventListener("abort", () => resolve(result));
       const failure = h("p.failure", { role: "alert" });
-      const cancel = { type: "button", autofocus: danger, onclick: () => dialog.close() };
+      const cancel = { type: "button", "data-first": danger, onclick: () => dialog.close() };
       const confirm = h(`button.button.${danger ? "danger" : "primary"}`, verb);
       const onsubmit = async (event) => {
         event.preventDefault();
@@ -45,7 +45,13 @@ export function ask({ title, body, verb, submit, danger = false, kind }) {
         confirm.ariaBusy = null;
       };
       const footer = h("footer", h("button.button", cancel, "Cancel"), confirm);
-      return h("form", { onsubmit }, body instanceof Function ? body(signal) : body, failure, footer);
+      return h(
+        "form",
+        { onsubmit },
+        body instanceof Function ? body(signal) : body,
+        failure,
+        footer,
+      );
     };
     openDialog(title, content, kind);
   });

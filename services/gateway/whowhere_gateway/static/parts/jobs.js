@@ -44,7 +44,10 @@ export function jobCells(job) {
     caption(job.filename, joined(state, job.ended_at && dateAndTime(job.ended_at))),
     h(
       "div",
-      h(".stages", stages.map((name) => stage(STAGES[name], job.stages[name]))),
+      h(
+        ".stages",
+        stages.map((name) => stage(STAGES[name], job.stages[name])),
+      ),
       [...errors].map((error) => h("p.failure", error)),
     ),
     h(

@@ -89,7 +89,11 @@ export function tickBar(signal, view, ticks, noun, actions) {
   const act = ([label, work, options]) =>
     button(label, async () => (await work(ticks.shots)) && ticks.clear(), options);
   const boxes = () => [...view.querySelectorAll("input.tick")];
-  const tickPage = () => ticks.set(boxes().map((box) => box.shot), true);
+  const tickPage = () =>
+    ticks.set(
+      boxes().map((box) => box.shot),
+      true,
+    );
   const controls = [
     summary,
     button("Tick this page", tickPage, { kind: "plain" }),

@@ -7,7 +7,11 @@ const SHOWN_MS = 10_000;
 const region = document.getElementById("toasts");
 
 export function toast(message, { action, failed = false } = {}) {
-  const dismiss = h("button.quiet", { "aria-label": "Dismiss", onclick: clearToast }, icon("close"));
+  const dismiss = h(
+    "button.quiet",
+    { "aria-label": "Dismiss", onclick: clearToast },
+    icon("close"),
+  );
   const text = [icon(failed ? "alert" : "check"), h("span", message)];
   const element = h(failed ? ".toast.failed" : ".toast", text, action, dismiss);
   fill(region, element);

@@ -34,13 +34,23 @@ export function addUpload(file, fields) {
       fill(row.querySelector("small"), "Uploading");
       try {
         const body = form({ ...fields, file });
-        const { known } = await upload("/identify", body, (share) => (bar.value = share), life.signal);
+        const { known } = await upload(
+          "/identify",
+          body,
+          (share) => (bar.value = share),
+          life.signal,
+        );
         row.remove();
         announceChange();
         if (known) toast(`${file.name} is in the archive already.`);
       } catch (error) {
         const why = h("p.failure", { role: "alert" }, error.message);
-        show("Not added", why, button("Retry", enqueue, { about }), button("Dismiss", remove, { about }));
+        show(
+          "Not added",
+          why,
+          button("Retry", enqueue, { about }),
+          button("Dismiss", remove, { about }),
+        );
         if (!uploadList.isConnected) toast(error.message, { failed: true });
       }
     });

@@ -49,6 +49,7 @@ export function controlBar(player) {
   const showTime = () => {
     timecode.textContent = player.timecode(player.timeMs);
     position.value = player.timeMs;
+    position.style.setProperty("--played", `${(100 * player.timeMs) / player.durationMs}%`);
     position.ariaValueText = `${clock(player.timeMs)} of ${clock(player.durationMs)}`;
   };
   for (const type of ["play", "pause", "emptied", "volumechange"]) {
@@ -72,5 +73,7 @@ export function controlBar(player) {
 }
 
 function toggleFullscreen(player) {
-  return document.fullscreenElement ? document.exitFullscreen() : player.element.requestFullscreen();
+  return document.fullscreenElement
+    ? document.exitFullscreen()
+    : player.element.requestFullscreen();
 }

@@ -12,7 +12,10 @@ export function contentsOf({ people: found, shots }) {
       return { ...person, screen_ms, speaking_ms };
     })
     .sort((a, b) => !a.name - !b.name || b.screen_ms + b.speaking_ms - a.screen_ms - a.speaking_ms)
-    .map((person, index) => ({ ...person, colour: person.name ? colour(index) : "var(--nameless)" }));
+    .map((person, index) => ({
+      ...person,
+      colour: person.name ? colour(index) : "var(--nameless)",
+    }));
 
   const places = new Map();
   const placedShots = shots.map((shot) => {

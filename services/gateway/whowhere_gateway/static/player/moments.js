@@ -16,7 +16,7 @@ import { Player } from "./player.js";
 /** A moment has `video_id`, `start_ms` and, if playing should stop there, `end_ms`. */
 export function playMoments(moments, first = 0) {
   let [index, player, life] = [first, null, null];
-  const holder = h(".holder", { tabindex: -1, autofocus: true });
+  const holder = h(".holder", { tabindex: -1, "data-first": true });
   const detail = h("span.muted", { role: "status" });
   const open = linkButton("Open the video", "#", { icon: "video" });
 
@@ -49,7 +49,13 @@ export function playMoments(moments, first = 0) {
       try {
         player = await load(moment.video_id, signal);
       } catch (error) {
-        return signal.aborted || fill(holder, failed(error, () => show(index)));
+        return (
+          signal.aborted ||
+          fill(
+            holder,
+            failed(error, () => show(index)),
+          )
+        );
       }
     }
     player.seek(moment.start_ms, { play: true, stopMs: moment.end_ms });

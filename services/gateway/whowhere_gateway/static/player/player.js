@@ -120,6 +120,9 @@ export class Player extends EventTarget {
     this.#attempt.abort();
     this.media.removeAttribute("src");
     this.media.load();
-    fill(this.cover, failed(error, () => this.#open()));
+    fill(
+      this.cover,
+      failed(error, () => this.#open()),
+    );
   }
 }

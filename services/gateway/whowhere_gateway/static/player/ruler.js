@@ -32,12 +32,16 @@ export class Ruler {
 
   draw() {
     const view = `${this.#startMs / 1000} 0 ${this.lengthMs / 1000} ${LANE_HEIGHT}`;
-    for (const lane of this.lanes.querySelectorAll(".track svg")) lane.setAttribute("viewBox", view);
-    const stepMs = 1000 * STEPS_S.find((step) => step * 1000 * MOST_MARKS >= this.lengthMs);
+    for (const lane of this.lanes.querySelectorAll(".track svg"))
+      lane.setAttribute("viewBox", view);
+    const { frameMs, timecode } = this.player;
+    // Unless frames are dropped, a second of NTSC timecode lasts 1001 ms.
+    const secondMs = timecode(0).includes(";") ? 1000 : frameMs * Math.ceil(1000 / frameMs - 0.01);
+    const stepMs = secondMs * STEPS_S.find((step) => step * 1000 * MOST_MARKS >= this.lengthMs);
     const first = Math.ceil(this.#startMs / stepMs);
     const times = Array.from({ length: MOST_MARKS + 1 }, (_, index) => (first + index) * stepMs);
     const mark = (timeMs) => {
-      const label = this.player.timecode(timeMs + this.player.frameMs).slice(0, 8);
+      const label = timecode(timeMs + 4 * frameMs).slice(0, 8);
       return h("span", { style: { left: this.#left(timeMs) } }, label);
     };
     fill(this.marks, times.filter((timeMs) => this.#shareOf(timeMs) < 0.94).map(mark));

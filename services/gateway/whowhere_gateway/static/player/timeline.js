@@ -37,7 +37,11 @@ export function timeline(player) {
     };
     const attributes = { role: "slider", tabindex: 0, "aria-label": label, "data-key": key };
     const drawing = svg("svg", { preserveAspectRatio: "none", "aria-hidden": true }, paths);
-    const track = h(".track", { ...attributes, onkeydown, onfocus: () => describe(track) }, drawing);
+    const track = h(
+      ".track",
+      { ...attributes, onkeydown, onfocus: () => describe(track) },
+      drawing,
+    );
     describe(track);
     return h("li.lane", head, track);
   }
@@ -72,7 +76,13 @@ export function timeline(player) {
     const found = places.length ? count(places.length, "place") : "None known here";
     const head = h("span.lane-head", portrait(null, "", "place"), caption("Places", found));
     const paths = places.map((place) => bars(place.shots, 4, 13, place.colour, placeName(place)));
-    return lane("places", `Places: ${found}`, head, places.flatMap((place) => place.shots), paths);
+    return lane(
+      "places",
+      `Places: ${found}`,
+      head,
+      places.flatMap((place) => place.shots),
+      paths,
+    );
   }
 
   function draw() {
@@ -124,7 +134,8 @@ export function timeline(player) {
 }
 
 function bars(spans, top, height, colour, title) {
-  const bar = ({ start_ms, end_ms }) => `M${start_ms / 1000} ${top}H${end_ms / 1000}v${height}H${start_ms / 1000}z`;
+  const bar = ({ start_ms, end_ms }) =>
+    `M${start_ms / 1000} ${top}H${end_ms / 1000}v${height}H${start_ms / 1000}z`;
   const attributes = { d: spans.map(bar).join(""), style: { color: colour } };
   return svg("path", attributes, title && svg("title", title));
 }

@@ -40,7 +40,11 @@ export function addView({ signal }) {
       isBusy = page.results.some(isOpen);
       return { ...page, state: state.value };
     },
-    render: (found) => h("ul.jobs", found.map((job) => h("li.job", jobCells(job)))),
+    render: (found) =>
+      h(
+        "ul.jobs",
+        found.map((job) => h("li.job", jobCells(job))),
+      ),
     none: () => (state.value ? h("p.muted", "There are none.") : firstSteps()),
   });
   follow(signal, jobs, () => isBusy);

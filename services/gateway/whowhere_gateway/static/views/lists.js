@@ -72,7 +72,10 @@ function teachButton(label, kind) {
   return canEdit() && button(label, teach, { icon: "picture", kind: "primary" });
 }
 
-function listView({ query, signal }, { title, address, words, choices = {}, action, render, none }) {
+function listView(
+  { query, signal },
+  { title, address, words, choices = {}, action, render, none },
+) {
   const [wordsName, wordsLabel] = words;
   const names = [wordsName, ...Object.keys(choices)];
   const filters = Object.fromEntries(names.map((name) => [name, query.get(name) ?? ""]));
@@ -101,5 +104,8 @@ function listView({ query, signal }, { title, address, words, choices = {}, acti
       onchange: ({ target }) => change(name, target.value),
     });
   const filter = filterBox(wordsLabel, filters[wordsName], (text) => change(wordsName, text));
-  return [heading([title, total], filter, Object.entries(choices).map(choice), action), list.element];
+  return [
+    heading([title, total], filter, Object.entries(choices).map(choice), action),
+    list.element,
+  ];
 }

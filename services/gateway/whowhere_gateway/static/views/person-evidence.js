@@ -14,11 +14,11 @@ import { playMoments } from "../player/moments.js";
 
 /** For each `linked_by`. */
 export const BASES = {
-  caption: "Named by a caption",
-  face: "Same face as captioned",
-  voice: "Same voice as captioned",
-  example: "Like a taught example",
-  archive: "Known from another video",
+  caption: "Captioned",
+  face: "Same face",
+  voice: "Same voice",
+  example: "Like an example",
+  archive: "Matched across videos",
   user: "Named by an editor",
 };
 
@@ -26,7 +26,8 @@ export function evidence(signal, id, currentPerson) {
   const row = (reason) => {
     const { moment, linked_by, confidence, captions } = reason;
     const title = videoName(reason);
-    const play = (start_ms) => () => playMoments([{ ...reason, video_id: moment.video_id, start_ms }]);
+    const play = (start_ms) => () =>
+      playMoments([{ ...reason, video_id: moment.video_id, start_ms }]);
     const [shown] = captions;
     const source =
       shown &&
@@ -36,8 +37,15 @@ export function evidence(signal, id, currentPerson) {
         markedFrame(shown.frame_url, isDuring(shown) && shown.box),
         caption(`“${shown.text}”`, `On screen at ${clock(shown.start_ms)}`),
       );
-    const tie = linked_by === "caption" ? `Given to this ${reason.screen_ms ? "face" : "voice"}` : BASES[linked_by];
-    const words = caption(tie ?? "Not named", title, joined(presence(reason), date(reason.aired_on)));
+    const tie =
+      linked_by === "caption"
+        ? `Given to this ${reason.screen_ms ? "face" : "voice"}`
+        : BASES[linked_by];
+    const words = caption(
+      tie ?? "Not named",
+      title,
+      joined(presence(reason), date(reason.aired_on)),
+    );
     const verdict = (drawing, label, decide) =>
       iconButton(drawing, `${label} in ${title}`, () => decide(currentPerson(), [moment]));
     return h(

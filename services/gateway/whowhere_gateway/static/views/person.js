@@ -39,7 +39,9 @@ export async function personView({ id, signal }) {
     limit: 24,
     load: (paging, wanted) => get(`${address}/appearances`, paging, wanted),
     render: (found) =>
-      shotGrid(found, ticks, (seen) => joined(BASES[seen.linked_by], seen.speaking >= 0.5 && "Speaking")),
+      shotGrid(found, ticks, (seen) =>
+        joined(BASES[seen.linked_by], seen.speaking >= 0.5 && "Speaking"),
+      ),
     none: () => h("p.muted", "They are not seen in any video."),
   });
   const onFaces = (decide) => (seen) => decide(person, seen.map(edit.momentOf));
@@ -60,7 +62,15 @@ export async function personView({ id, signal }) {
   return fill(
     view,
     top.element,
-    h(".facts", h("section.panel", whyTitle, evidence(signal, id, () => person)), company),
+    h(
+      ".facts",
+      h(
+        "section.panel",
+        whyTitle,
+        evidence(signal, id, () => person),
+      ),
+      company,
+    ),
     section("Appearances", appearances.element),
     examplesSection(signal, PEOPLE, person),
     bar,
@@ -83,7 +93,11 @@ function profile(person) {
     portrait(person.portrait_url, "huge"),
     h(
       ".about",
-      h(".row", h("h1", { dir: "auto" }, personName(person)), confirmed && h("span.pill.good", "Confirmed")),
+      h(
+        ".row",
+        h("h1", { dir: "auto" }, personName(person)),
+        confirmed && h("span.pill.good", "Confirmed"),
+      ),
       h("p.muted", joined(role, collection && `Only in ${collection}`, authority_id, also)),
       h("dl.figures", figures.map(figure)),
     ),
@@ -93,9 +107,10 @@ function profile(person) {
       canEdit() && [
         button(name ? "Rename" : "Name", () => edit.namePerson(person), naming),
         name && !confirmed && button("Confirm", () => edit.confirmName(person), { icon: "check" }),
-        iconButton("merge", "Merge with another person", () => edit.chooseMerge(person)),
-        iconButton("split", "Split off someone else’s faces", () => edit.chooseSplit(person)),
-        name && iconButton("picture", "Add pictures of them", () => teachFromPictures(PEOPLE, person)),
+        button("Merge", () => edit.chooseMerge(person), { icon: "merge" }),
+        button("Split", () => edit.chooseSplit(person), { icon: "split" }),
+        name &&
+          iconButton("picture", "Add pictures of them", () => teachFromPictures(PEOPLE, person)),
       ],
       canErase() && iconButton("erase", "Erase this person", () => edit.erasePerson(person)),
     ),

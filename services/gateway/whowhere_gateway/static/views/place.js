@@ -8,7 +8,7 @@ import { fill, h } from "../lib/dom.js";
 import { date, joined, placeName } from "../lib/format.js";
 import { canEdit } from "../lib/session.js";
 import { placeSummary } from "../parts/cards.js";
-import { button, iconButton, linkButton, section } from "../parts/controls.js";
+import { button, linkButton, section } from "../parts/controls.js";
 import { exportShots } from "../parts/exporting.js";
 import { PLACES } from "../parts/picker.js";
 import { frame } from "../parts/pictures.js";
@@ -27,7 +27,8 @@ export async function placeView({ id, signal }) {
   const shots = paged(signal, {
     limit: 24,
     load: (paging, wanted) => get("/search", { location: id, ...paging }, wanted),
-    render: (found) => shotGrid(found, ticks, (shot) => joined(shot.collection, date(shot.aired_on))),
+    render: (found) =>
+      shotGrid(found, ticks, (shot) => joined(shot.collection, date(shot.aired_on))),
     none: () => h("p.muted", "It has not been found in any video. More examples may help."),
   });
   const view = h(".place-view");
@@ -52,8 +53,9 @@ function profile(place) {
       linkButton("Search", link("/search", { location: place.id }), { icon: "search" }),
       canEdit() && [
         button(place.name ? "Rename" : "Name", () => namePlace(place), naming),
-        iconButton("merge", "Merge with another place", () => namePlace(place, { mergeOnly: true })),
-        place.name && iconButton("picture", "Add pictures of it", () => teachFromPictures(PLACES, place)),
+        button("Merge", () => namePlace(place, { mergeOnly: true }), { icon: "merge" }),
+        place.name &&
+          button("Add pictures", () => teachFromPictures(PLACES, place), { icon: "picture" }),
       ],
     ),
   );

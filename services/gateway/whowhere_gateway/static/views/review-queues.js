@@ -24,7 +24,8 @@ const GROUNDS = {
 };
 
 const extent = (person) => joined(presence(person), count(person.video_count, "video"));
-const facesOf = (person, limit, signal) => get(path`/people/${person.id}/appearances`, { limit }, signal);
+const facesOf = (person, limit, signal) =>
+  get(path`/people/${person.id}/appearances`, { limit }, signal);
 const shotsOf = (place, signal) => get("/search", { location: place.id, limit: 8 }, signal);
 const playAt = (item) => playMoments([{ ...item, ...item.moment, start_ms: item.moment.time_ms }]);
 
@@ -70,7 +71,11 @@ const question = {
       portrait(item.portrait_url, "large", item.screen_ms ? "person" : "sound"),
       caption(videoName(item), joined(`At ${format.clock(time_ms)}`, presence(item))),
     );
-    return h(".pair", h(".side", sighting, frame(frameAt(video_id, time_ms))), side(signal, item.person));
+    return h(
+      ".pair",
+      h(".side", sighting, frame(frameAt(video_id, time_ms))),
+      side(signal, item.person),
+    );
   },
   actions: (item) => [
     ["Y", "Yes", () => people.confirmFaces(item.person, [item.moment])],
@@ -89,7 +94,8 @@ export const QUEUES = {
     row: (person) => [portrait(person.portrait_url), caption(personName(person), extent(person))],
     title: () => "Who is this?",
     note: () => "Name them once, and they are named in every video.",
-    body: (person, signal) => h(".solo", personCard(person, extent(person)), faces(signal, person, 18)),
+    body: (person, signal) =>
+      h(".solo", personCard(person, extent(person)), faces(signal, person, 18)),
     actions: (person) => [
       ["N", "Name", () => people.namePerson(person)],
       ["M", "Merge", () => people.chooseMerge(person)],
@@ -119,7 +125,9 @@ export const QUEUES = {
     ],
     title: () => "Are these one person?",
     note: ({ basis, confidence }) =>
-      basis === "name" ? "They have the same name." : `${GROUNDS.face}. ${percent(confidence)} likely.`,
+      basis === "name"
+        ? "They have the same name."
+        : `${GROUNDS.face}. ${percent(confidence)} likely.`,
     body: ({ person, other }, signal) => h(".pair", side(signal, person), side(signal, other)),
     actions: ({ person, other }) => [
       ["Y M", "Yes, merge", () => people.mergePeople(person, other)],
@@ -136,7 +144,12 @@ export const QUEUES = {
     title: () => "Where is this?",
     note: (place) => `It recurs: ${placeSummary(place)}.`,
     body: (place, signal) =>
-      samples(signal, (wanted) => shotsOf(place, wanted), "frames", (shot) => frame(shot.thumbnail_url)),
+      samples(
+        signal,
+        (wanted) => shotsOf(place, wanted),
+        "frames",
+        (shot) => frame(shot.thumbnail_url),
+      ),
     actions: (place) => [
       ["N", "Name", () => namePlace(place)],
       ["M", "Merge", () => namePlace(place, { mergeOnly: true })],
@@ -149,7 +162,8 @@ export const QUEUES = {
     done: "Decisions are listed here, and each can be undone.",
     row: (decision) => caption(describe(decision), format.dateAndTime(decision.made_at)),
     title: describe,
-    note: (decision) => `${format.dateAndTime(decision.made_at)}. Undoing it leaves later decisions as they are.`,
+    note: (decision) =>
+      `${format.dateAndTime(decision.made_at)}. Undoing it leaves later decisions as they are.`,
     body: ({ kind, subject_id }) => {
       const subject = kind.split(".")[0];
       const linkTo = { person: personLink, place: placeLink, video: videoLink }[subject];

@@ -16,7 +16,12 @@ export function reviewView({ id, signal }) {
   const name = NAMES.includes(id) ? id : NAMES[0];
   const queue = QUEUES[name];
   setTitle(queue.label);
-  const list = h("ul.queue", { role: "listbox", tabindex: 0, "aria-label": queue.label, "data-key": "queue" });
+  const list = h("ul.queue", {
+    role: "listbox",
+    tabindex: 0,
+    "aria-label": queue.label,
+    "data-key": "queue",
+  });
   const detail = h("section.panel.case", { tabindex: -1, "aria-label": "The chosen item" });
   let [items, index, life] = [[], 0, null];
 
@@ -75,10 +80,21 @@ export function reviewView({ id, signal }) {
   region.element.classList.add("desk");
 
   const [next, previous] = [() => step(1), () => step(-1)];
-  const numbers = Object.fromEntries(NAMES.map((other, at) => [at + 1, () => go(queueLink(other))]));
+  const numbers = Object.fromEntries(
+    NAMES.map((other, at) => [at + 1, () => go(queueLink(other))]),
+  );
   shortcuts(signal, { j: next, arrowdown: next, k: previous, arrowup: previous, ...numbers });
   const key = (text) => h("kbd", text);
-  const hint = h("p.muted.hint", key("J"), key("K"), "move", key("U"), "undo", key("?"), "all keys");
+  const hint = h(
+    "p.muted.hint",
+    key("J"),
+    key("K"),
+    "move",
+    key("U"),
+    "undo",
+    key("?"),
+    "all keys",
+  );
   return [heading("Review", hint), tabs(signal, name), region.element];
 }
 
@@ -91,7 +107,8 @@ function tabs(signal, current) {
       QUEUES[name].label,
       totals.get(name),
     );
-  const count = async ({ address, query }, wanted) => (await get(address, { ...query, limit: 1 }, wanted)).total;
+  const count = async ({ address, query }, wanted) =>
+    (await get(address, { ...query, limit: 1 }, wanted)).total;
   const load = (wanted) => Promise.all(NAMES.map((name) => count(QUEUES[name], wanted)));
   live(signal, load, (counts) => {
     NAMES.forEach((name, at) => fill(totals.get(name), counts[at].toLocaleString()));

@@ -45,7 +45,10 @@ export function searchForm(terms, onChange) {
       return chip(PEOPLE.picture(person), person.label, others, whoPicker.input);
     };
     fill(who, people.map(personChip));
-    fill(where, place && chip(PLACES.picture(place), place.label, { place: null }, wherePicker.input));
+    fill(
+      where,
+      place && chip(PLACES.picture(place), place.label, { place: null }, wherePicker.input),
+    );
     URL.revokeObjectURL(pictureAddress);
     if (!picture) return fill(like);
     pictureAddress = URL.createObjectURL(picture);
@@ -68,7 +71,7 @@ export function searchForm(terms, onChange) {
   const whoPicker = picker(PEOPLE, {
     label: "Who",
     onPick: addPerson,
-    attributes: { placeholder: "Who", autofocus: !terms.people.length && !terms.place },
+    attributes: { placeholder: "Who", "data-first": !terms.people.length && !terms.place },
   });
   const wherePicker = picker(PLACES, {
     label: "Where",
@@ -78,8 +81,14 @@ export function searchForm(terms, onChange) {
   const onBackspace = (changes) => (event) => {
     if (event.key === "Backspace" && !event.target.value && !event.repeat) change(changes());
   };
-  whoPicker.input.addEventListener("keydown", onBackspace(() => ({ people: terms.people.slice(0, -1) })));
-  wherePicker.input.addEventListener("keydown", onBackspace(() => ({ place: null })));
+  whoPicker.input.addEventListener(
+    "keydown",
+    onBackspace(() => ({ people: terms.people.slice(0, -1) })),
+  );
+  wherePicker.input.addEventListener(
+    "keydown",
+    onBackspace(() => ({ place: null })),
+  );
 
   const takePicture = ([picture]) => change({ picture });
   const file = fileInput("Search by picture", takePicture, { accept: PICTURES });

@@ -28,7 +28,9 @@ export async function searchView({ query, signal }) {
 
   const title = () => {
     const { people, place, text, picture } = terms;
-    const who = [...people.map((person) => person.label), picture?.name].filter(Boolean).join(" and ");
+    const who = [...people.map((person) => person.label), picture?.name]
+      .filter(Boolean)
+      .join(" and ");
     return joined([who, place?.label].filter(Boolean).join(" in "), text);
   };
 
@@ -67,7 +69,11 @@ export async function searchView({ query, signal }) {
     search();
   });
   search();
-  const exportTicked = ["Export", (shots) => exportShots(shots, title()), { icon: "export", kind: "primary" }];
+  const exportTicked = [
+    "Export",
+    (shots) => exportShots(shots, title()),
+    { icon: "export", kind: "primary" },
+  ];
   const bar = tickBar(signal, view, ticks, "shot", [exportTicked]);
   fill(view, heading("Search"), element, h(".found", summary, results), bar);
   return acceptDrops(view, takePicture);
@@ -86,7 +92,11 @@ async function termsOf(query, signal) {
     ...query.getAll("person").map((key) => find("/people", key, personName)),
   ]);
   signal.throwIfAborted();
-  return { people, place, ...Object.fromEntries(PLAIN_TERMS.map((name) => [name, query.get(name)])) };
+  return {
+    people,
+    place,
+    ...Object.fromEntries(PLAIN_TERMS.map((name) => [name, query.get(name)])),
+  };
 }
 
 function parametersOf(terms) {
@@ -102,7 +112,8 @@ function detail({ parts, text, aired_on, collection }) {
     ["Picture", parts.picture],
     ["Credits", parts.credits < 1 ? parts.credits : null],
   ].filter(([, score]) => score != null);
-  const shares = scores.length > 1 ? scores.map(([name, score]) => `${name} ${percent(score)}`) : [];
+  const shares =
+    scores.length > 1 ? scores.map(([name, score]) => `${name} ${percent(score)}`) : [];
   const isGuess = parts.people.some((person) => !person.named);
   return joined(isGuess && "Not confirmed", ...text, ...shares, collection, date(aired_on));
 }
@@ -110,16 +121,27 @@ function detail({ parts, text, aired_on, collection }) {
 function starters(signal) {
   const top = (address, limit, wanted) => get(address, { named: true, limit }, wanted);
   const load = (wanted) =>
-    Promise.all([top("/people", 12, wanted), top("/locations", 8, wanted), get("/videos", { limit: 1 }, wanted)]);
-  const leadingTo = (card, parameters) => Object.assign(card, { href: link("/search", parameters) });
+    Promise.all([
+      top("/people", 12, wanted),
+      top("/locations", 8, wanted),
+      get("/videos", { limit: 1 }, wanted),
+    ]);
+  const leadingTo = (card, parameters) =>
+    Object.assign(card, { href: link("/search", parameters) });
   const person = (found) => leadingTo(personCard(found, found.role), { person: found.id });
   const place = (found) => leadingTo(placeCard(found), { location: found.id });
   return live(signal, load, ([people, places, videos]) => {
     if (!videos.total) {
-      return empty("video", "The archive is empty", "Search needs videos first.", addVideosButton());
+      return empty(
+        "video",
+        "The archive is empty",
+        "Search needs videos first.",
+        addVideosButton(),
+      );
     }
     if (!people.total && !places.total) {
-      const advice = "Search for words on screen or drop a picture, until people and places have names.";
+      const advice =
+        "Search for words on screen or drop a picture, until people and places have names.";
       return empty("search", "No names yet", advice);
     }
     return [

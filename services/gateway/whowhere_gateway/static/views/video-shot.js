@@ -33,8 +33,16 @@ export function shotPanel(player) {
     const nameThem = () => (id ? namePerson(whole) : teachFromMoment(PEOPLE, player.video, moment));
     const corrections = name
       ? [
-          iconButton("edit", `This is someone other than ${name}`, paused(() => reassignFaces(whole, [moment]))),
-          iconButton("close", `This is not ${name}`, paused(() => rejectFaces(whole, [moment]))),
+          iconButton(
+            "edit",
+            `This is someone other than ${name}`,
+            paused(() => reassignFaces(whole, [moment])),
+          ),
+          iconButton(
+            "close",
+            `This is not ${name}`,
+            paused(() => rejectFaces(whole, [moment])),
+          ),
         ]
       : (id || seen) && button("Name", paused(nameThem), { about: personName(person) });
     const speaks = h("span.speaks", { "data-person": person.id, title: "Speaking" }, icon("sound"));
@@ -55,8 +63,16 @@ export function shotPanel(player) {
     const teach = () => teachFromMoment(PLACES, player.video, { time_ms: player.timeMs });
     const here = [{ ...shot, video_id: player.video.id }];
     const correction = place?.name
-      ? iconButton("close", `This is not ${place.name}`, paused(() => rejectShots(place, here)))
-      : button("Name", paused(() => namePlace(place)), { about: "this place" });
+      ? iconButton(
+          "close",
+          `This is not ${place.name}`,
+          paused(() => rejectShots(place, here)),
+        )
+      : button(
+          "Name",
+          paused(() => namePlace(place)),
+          { about: "this place" },
+        );
     const known =
       place &&
       h(

@@ -46,9 +46,19 @@ export async function videoView({ id, query, signal }) {
   player.seek(Number(query.get("t")) || 0);
   const rememberTime = () => remember({ t: player.timeMs || null });
   player.media.addEventListener("pause", rememberTime, { signal });
-  shortcuts(signal, { ...playerKeys(player), "+": () => lanes.zoom(2), "-": () => lanes.zoom(1 / 2) });
+  shortcuts(signal, {
+    ...playerKeys(player),
+    "+": () => lanes.zoom(2),
+    "-": () => lanes.zoom(1 / 2),
+  });
   fill(header, headingOf(video));
-  return h(".video", header, h(".theatre", player.element, panel.element), notices.element, lanes.element);
+  return h(
+    ".video",
+    header,
+    h(".theatre", player.element, panel.element),
+    notices.element,
+    lanes.element,
+  );
 }
 
 function headingOf(video, protect) {
@@ -88,7 +98,10 @@ function noticesOf({ missing_stages, warnings }, protections) {
       submit: () => undo(decision),
     });
   const protection = (decision) =>
-    notice(`${describe(decision)}.`, canEdit() && button("Lift", () => lift(decision), { kind: "plain" }));
+    notice(
+      `${describe(decision)}.`,
+      canEdit() && button("Lift", () => lift(decision), { kind: "plain" }),
+    );
   return [
     missing && notice(`Not analysed: ${missing}.`),
     warnings.map((warning) => notice(warning)),
@@ -103,6 +116,10 @@ function unfinished(signal, video) {
     return job && h("ul.jobs", h("li.job", jobCells(job)));
   });
   follow(signal, region, () => true);
-  const wait = empty("video", "Not searchable yet", "It opens here as soon as its analysis is done.");
+  const wait = empty(
+    "video",
+    "Not searchable yet",
+    "It opens here as soon as its analysis is done.",
+  );
   return [h("header.heading", headingOf(video)), region.element, wait];
 }
