@@ -52,7 +52,7 @@ def fill(series: Series, videos: int) -> None:
     if not list_locations(series.context, LocationFilter(named=True), Paging()).total:
         for number in range(_FEWEST_VIDEOS):
             series.episode(number)
-        for room in range(1, _KNOWN_PLACES + 1):
+        for room in sorted(series.scenes)[1 : _KNOWN_PLACES + 1]:
             moments = [PlaceMoment(**moment) for moment in series.scenes[room][:8]]
             teach_moments(series.context, f"Room {room}", moments)
 
