@@ -119,7 +119,9 @@ def list_people(
         seen = seen.where(IndexedVideo.collection == wanted.collection)
         query = query.where(PersonRow.key.in_(seen) | (PersonRow.collection == wanted.collection))
     by_name = [PersonRow.folded.nulls_last()] if wanted.order == "name" else []
-    query = query.order_by(*by_name, PersonRow.screen_ms.desc(), PersonRow.key.desc())
+    # Few have names. The sum keeps SQLite from walking everyone in order to find those.
+    screen_ms = PersonRow.screen_ms + 0 if wanted.q or wanted.named else PersonRow.screen_ms
+    query = query.order_by(*by_name, screen_ms.desc(), PersonRow.key.desc())
     with context.database.read() as session:
         people, total = paging.fetch(session, query)
         return Page(results=[PersonSummary.of(person) for person in people], total=total)
