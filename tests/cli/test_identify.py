@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import whowhere
+from tests.archive.servers import free_port
 from tests.support import require
 from whowhere.cli import main
 from whowhere.demo.cast import COLLINS, EINSTEIN, HOPPER
@@ -103,7 +104,7 @@ def test_with_no_hub_and_no_models_classic_names_people_and_says_so_once(
     for name, value in {
         "WHOWHERE_CACHE_DIR": tmp_path,
         "HF_HOME": tmp_path,
-        "HF_HUB_OFFLINE": 1,
+        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
     }.items():
         monkeypatch.setenv(name, str(value))
     command = [sys.executable, "-m", "whowhere", "identify", programme.path, "--out", tmp_path]
@@ -114,7 +115,7 @@ def test_with_no_hub_and_no_models_classic_names_people_and_says_so_once(
     result = json.loads((tmp_path / "programme.json").read_text())
     assert result["profile"] == "classic"
     assert {person["name"] for person in result["people"]} == {COLLINS.name, HOPPER.name, None}
-    assert done.stderr.count("classic profile") == 1
+    assert done.stderr.count("classic profile") == len(done.stderr.splitlines()) == 1
     assert "classic profile" in result["warnings"][0]
     assert refused.returncode == 1
     assert "YuNet" in refused.stderr

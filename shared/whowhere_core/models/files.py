@@ -44,16 +44,25 @@ def can_fetch(model: Model) -> bool:
 
 
 def _download(model: Model, target: Path) -> Path:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+    import huggingface_hub as hub
+    from httpx2 import HTTPError
+    from huggingface_hub.errors import EntryNotFoundError
 
     remedy = (
-        f"Get {model.hub_path} from https://huggingface.co/{model.repository}, save it as "
-        f"{model.filename}, and set WHOWHERE_MODELS_DIR to its folder."
+        f"Get {model.hub_path} from https://huggingface.co/{model.repository}, "
+        + (f"save it as {model.saved_as}, " if model.saved_as else "")
+        + "and set WHOWHERE_MODELS_DIR to its folder."
     )
     try:
-        downloaded = Path(hf_hub_download(model.repository, model.hub_path))
-    except (EntryNotFoundError, HfHubHTTPError, OSError) as error:
+        address = model.repository, model.hub_path
+        if not isinstance(hub.try_to_load_from_cache(*address), str):
+            # Asked once first, because a download retries for half a minute with no network.
+            hub.get_hf_file_metadata(
+                hub.hf_hub_url(*address), timeout=hub.constants.HF_HUB_ETAG_TIMEOUT
+            )
+            hub.hf_hub_download(*address)
+        downloaded = Path(hub.hf_hub_download(*address, local_files_only=True))
+    except (EntryNotFoundError, HTTPError, OSError) as error:
         raise ModelUnavailableError(f"The {model.title} cannot be downloaded. {remedy}") from error
     if sha256_of(downloaded) != model.sha256:
         raise ModelUnavailableError(f"The downloaded {model.title} has the wrong hash. {remedy}")
