@@ -1,15 +1,19 @@
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
 
 from tests.archive.conftest import on_both_databases
 from tests.archive.servers import wait_for
+from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.errors import InvalidInputError
 from whowhere_core.jobs.prober import probe_safely
+from whowhere_core.people.corrections import rename
+from whowhere_core.search.query import Query
+from whowhere_core.search.shots import search
 from whowhere_core.video import Source
 
 MULTIPART = {"content-type": "multipart/form-data; boundary=x"}
@@ -266,6 +270,19 @@ def test_deleting_a_video_removes_all_that_came_from_it(context, client, upload,
     assert client.get(address).json()["code"] == "unknown_video"
     assert client.get("/jobs").json()["total"] == client.get("/people").json()["total"] == 0
     assert kept(context) == []
+
+
+@on_both_databases
+def test_every_gateway_sees_a_video_and_a_correction_at_once(context, upload, work, bind_quick):
+    upload()
+    work()
+    with closing(ArchiveContext(context.settings, bind_quick)) as other:
+        assert search(other, Query(person=["Hélène Marchetti"])).total == 1
+        upload()
+        work()
+        assert search(other, Query(person=["Hélène Marchetti"])).total == 2
+        rename(context, "Hélène Marchetti", "Hélène Moreau")
+        assert search(other, Query(person=["Hélène Moreau"])).total == 2
 
 
 def test_metrics_count_jobs_and_hold_no_address(client, upload, work):
