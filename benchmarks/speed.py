@@ -102,9 +102,7 @@ def time_interfaces(video: Path, clip: Path, folder: Path) -> None:
     for feature, times in rows.items():
         table.add_row(feature, *("" if s is None else f"{s:.3f}" for s in times))
     Console().print(table)
-    print(
-        f"identify: {cold.cpu_s / decode_s:.2f} times the CPU of decoding, {cold.peak_mb:.0f} MB"
-    )
+    print(f"identify: {cold.cpu_s / decode_s:.2f} times the CPU of decoding, {cold.peak_mb:.0f} MB")
     print(f"POST /identify: {index[1] / cold.wall_s:.2f} times `whowhere identify`")
 
 

@@ -11,7 +11,10 @@ PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 SECTIONS = {
     "Models and devices": ["whowhere_core.settings"],
     "Archive and jobs": ["whowhere_core.archive.settings"],
-    "Files by reference, and webhooks": ["whowhere_core.ingest.roots", "whowhere_core.webhooks.delivery"],
+    "Files by reference, and webhooks": [
+        "whowhere_core.ingest.roots",
+        "whowhere_core.webhooks.delivery",
+    ],
     "People across videos": ["whowhere_core.people.settings"],
     "Faces": ["whowhere_face.settings"],
     "Speech": ["whowhere_speech.settings"],
@@ -39,7 +42,8 @@ def _fields(module: str) -> list[tuple[str, FieldInfo]]:
     return [
         (name, field)
         for settings in vars(import_module(module)).values()
-        if getattr(settings, "__module__", None) == module and hasattr(settings, "settings_customise_sources")
+        if getattr(settings, "__module__", None) == module
+        and hasattr(settings, "settings_customise_sources")
         for name, field in settings.model_fields.items()
         if name in vars(settings).get("__annotations__", {})
     ]

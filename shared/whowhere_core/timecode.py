@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from timecode import Timecode
+from timecode.timecode import Timecode
 
 from whowhere_core.errors import InvalidInputError
 from whowhere_core.video import VideoInfo

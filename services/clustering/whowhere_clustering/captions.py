@@ -71,7 +71,7 @@ def _owners(
         mass[face.id] = weight * appeal[face.id] / rivalry
     # A reporter's name often runs over pictures of other people, who are small and silent.
     largest = max((face.box.height if face.box else 1 for face in faces), default=0)
-    nobody = 0.02 if is_anyone_talking else 0.03 + 3 * max(0, 1 - largest / 0.09)
+    nobody = 0.02 if is_anyone_talking else 0.03 + 1.5 * max(0, 1 - largest / 0.09)
     return {track: share / (sum(mass.values()) + nobody) for track, share in mass.items()}
 
 

@@ -61,7 +61,9 @@ def prelu_as_convolutions(model: onnx.ModelProto) -> None:
         nodes.append(make("Relu", [x], [f"{y}/relu"]))
         for part, source, factor in (("all", x, slope), ("positive", f"{y}/relu", 1 - slope)):
             graph.initializer.append(numpy_helper.from_array(factor, f"{y}/{part}/factor"))
-            nodes.append(make("Conv", [source, f"{y}/{part}/factor"], [f"{y}/{part}"], group=len(slope)))
+            nodes.append(
+                make("Conv", [source, f"{y}/{part}/factor"], [f"{y}/{part}"], group=len(slope))
+            )
         nodes.append(make("Add", [f"{y}/all", f"{y}/positive"], [y]))
     del graph.node[:]
     graph.node.extend(nodes)
