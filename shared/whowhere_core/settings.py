@@ -2,11 +2,13 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from whowhere_core.errors import UnavailableError
 
 
 class Profile(StrEnum):
@@ -14,10 +16,22 @@ class Profile(StrEnum):
     CLASSIC = "classic"
 
 
+class InvalidSettingError(UnavailableError):
+    code = "invalid_setting"
+
+
 class EnvironmentSettings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="WHOWHERE_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
     )
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            variable = f"WHOWHERE_{first['loc'][0]}".upper()
+            raise InvalidSettingError(f"{variable} is not valid: {first['msg']}.") from None
 
 
 class Settings(EnvironmentSettings):

@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from tests.archive.servers import PostgreSQL, free_port, need
-from whowhere.opening import engine_for
+from whowhere.loaded import engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import Database
 from whowhere_core.archive.indexing import index_video

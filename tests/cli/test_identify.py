@@ -143,6 +143,19 @@ def test_a_bad_file_is_named_and_does_not_stop_the_rest(tmp_path):
     assert "nobody was seen or heard" in done.stdout
 
 
+@pytest.mark.parametrize(
+    "variable", ["WHOWHERE_DEVICE", "WHOWHERE_KEYFRAMES", "WHOWHERE_FIXED_LAMBDA"]
+)
+def test_a_bad_setting_is_named(tmp_path, monkeypatch, variable):
+    clip = compose(tmp_path / "clip.mp4", [Scene(0.4, room=None)], size=(160, 90), sound=False).path
+    monkeypatch.setenv(variable, "plenty")
+
+    done = run("identify", clip, "--profile", "classic")
+
+    assert done.exit_code == 1
+    assert f"{variable} is not valid" in done.stderr
+
+
 class Counter:
     def __init__(self, fails_at=None):
         self.count, self.fails_at = 0, fails_at

@@ -9,7 +9,8 @@ from typing import Any
 from celery import bootsteps, signals
 from sqlalchemy.exc import OperationalError
 
-from whowhere.opening import bind, engine_for
+from whowhere.loaded import engine_for
+from whowhere.opening import bind
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import new_id
 from whowhere_core.archive.settings import ArchiveSettings

@@ -1,10 +1,10 @@
 """Naming the people in one video, with no archive."""
 
 import warnings
-from functools import cache
 from os import PathLike
 
 from whowhere.engine import Engine, choose_profile
+from whowhere.loaded import engine_for
 from whowhere_core.engine import Progress
 from whowhere_core.errors import WhowhereError
 from whowhere_core.evidence.document import Evidence, Findings, Stage
@@ -35,7 +35,7 @@ def identify(
         warnings.warn(notice, stacklevel=2)
     choices = {"audio_tracks": audio_tracks, "program": program, "start_timecode": start_timecode}
     source = Source.of(str(path)).model_copy(update=choices)
-    engine = _engine(chosen)
+    engine = engine_for(chosen)
     return engine.resolve(gather_evidence(engine, source, lambda stage, fraction: None, notice))
 
 
@@ -58,8 +58,3 @@ def gather_evidence(
         raise AnalysisFailedError(" ".join(notes))
     evidence = Evidence.gather(found)
     return evidence.model_copy(update={"warnings": notes + evidence.warnings})
-
-
-@cache
-def _engine(profile: Profile) -> Engine:
-    return Engine(profile)

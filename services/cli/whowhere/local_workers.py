@@ -9,7 +9,8 @@ from threading import Event
 
 from filelock import FileLock, Timeout
 
-from whowhere.opening import bind, check_models, engine_for
+from whowhere.loaded import engine_for
+from whowhere.opening import bind, check_models
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import new_id
 from whowhere_core.jobs.child import Child, Parent

@@ -1,13 +1,12 @@
 """Opening an archive, with the services bound to it."""
 
 import logging
-from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DatabaseError
 
+from whowhere.loaded import engine_for
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.profile import fallback_notice, has_profile, set_profile, stored_profile
 from whowhere_core.archive.schema import migrate
@@ -18,21 +17,11 @@ from whowhere_core.extras import import_extra
 from whowhere_core.models.files import ModelUnavailableError, fetch
 from whowhere_core.settings import Profile
 
-if TYPE_CHECKING:
-    from whowhere.engine import Engine
-
 log = logging.getLogger(__name__)
 
 
 class ProfileMismatchError(ConflictError):
     code = "profile_mismatch"
-
-
-@cache
-def engine_for(profile: Profile) -> "Engine":
-    from whowhere.engine import Engine
-
-    return Engine(profile)
 
 
 def settings_for(

@@ -19,6 +19,7 @@ from whowhere_core.namelist import load_name_list
 
 
 def resolve(evidence: Evidence, settings: ClusteringSettings | None = None) -> Identification:
+    settings = settings or ClusteringSettings()
     tracks, turns = evidence.face_tracks or [], evidence.speech_turns or []
     names = spell_names(evidence.captions or (), evidence.mentions or (), load_name_list())
     overlaps = measure_overlaps(evidence)
@@ -28,9 +29,7 @@ def resolve(evidence: Evidence, settings: ClusteringSettings | None = None) -> I
         unseen = Unseen(evidence, [(names[claim.caption.name], claim) for claim in claims])
         return report(evidence, unseen.cast(evidence.shots), {}, [])
     named_claims = [(names[claim.caption.name].text, claim) for claim in claims]
-    clusters, is_optimal = cluster_faces(
-        tracks, overlaps, named_claims, settings or ClusteringSettings()
-    )
+    clusters, is_optimal = cluster_faces(tracks, overlaps, named_claims, settings)
 
     # Knowing who each face is, ask again whose each voice is, who is talking, and who is captioned.
     cluster_of = {track.id: at for at, cluster in enumerate(clusters) for track in cluster.tracks}

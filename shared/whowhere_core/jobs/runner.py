@@ -28,7 +28,13 @@ from whowhere_core.settings import Profile
 
 T = TypeVar("T")
 _PATIENCE_S = 900
-_FATAL_CODES = ("model_unavailable", "device_unavailable")
+_FATAL_CODES = (
+    "model_unavailable",
+    "device_unavailable",
+    "extra_missing",
+    "invalid_setting",
+    "invalid_name_list",
+)
 """Without this, a broken installation would index a whole archive with a stage missing."""
 
 log = logging.getLogger(__name__)
