@@ -4,7 +4,7 @@ import zlib
 from contextlib import closing
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from tests.archive.conftest import on_both_databases
 from tests.archive.people.footage import Face, at
@@ -28,6 +28,12 @@ def everything_kept(context, settings):
             select(StoredResolution.document, StoredResolution.vectors)
         ):
             kept += [zlib.decompress(document), vectors]
+    if not context.database.is_sqlite:
+        with context.database.read() as session:
+            session.execute(text("CHECKPOINT"))
+            folder = "(SELECT 'base/' || oid FROM pg_database WHERE datname = current_database())"
+            read = f"SELECT pg_read_binary_file({folder} || '/' || f) FROM pg_ls_dir({folder}) f"
+            kept += session.scalars(text(read))
     return b"".join(kept)
 
 
