@@ -62,7 +62,7 @@ def _has_words(name: str, part: str) -> bool:
 
 
 def _as_spoken(name: str) -> str:
-    """Catalogues write "Marchetti, Hélène", and captions do not."""
+    """Catalogues write "Langevin, Hélène", and captions do not."""
     if "," in name:
         family, given, *rest = (part.strip() for part in name.split(","))
         if not _GENERATION.fullmatch(given):
