@@ -12,7 +12,7 @@ from whowhere.cli import main
 from whowhere.demo.cast import COLLINS, EINSTEIN, HOPPER
 from whowhere.demo.rooms import CAFE, STUDIO
 from whowhere.engine import STANDARD_MODELS
-from whowhere.opening import engine_for
+from whowhere.loaded import engine_for
 from whowhere_core.evidence.document import Evidence, Stage
 from whowhere_core.settings import Profile
 from whowhere_core.video import Source
