@@ -26,7 +26,7 @@ const KEYS = {
     N: "Name",
     "Y X": "Yes, no",
     "M S": "Merge, split",
-    P: "Play",
+    "P O": "Play, open",
     "1 – 6": "Choose a queue",
   },
 };

@@ -35,7 +35,7 @@ export function describe({ kind, details }) {
   const [subject, verb] = kind.split(".");
   const { name, previous, appearances, moments, start_ms, end_ms } = details;
   const some =
-    subject === "place" ? count(moments ?? 0, "shot") : count(appearances ?? 0, "match", "matches");
+    subject === "place" ? count(moments ?? 0, "shot") : count(appearances ?? 0, "appearance");
   const span =
     end_ms == null ? `from ${clock(start_ms)} on` : `${clock(start_ms)}–${clock(end_ms)}`;
   const sentences = {

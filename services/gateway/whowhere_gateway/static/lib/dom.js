@@ -14,8 +14,16 @@ export function svg(selector, ...rest) {
   return build(document.createElementNS(SVG, tag), classes, rest);
 }
 
+/** A child that is there already is not moved, so it keeps its focus and its scroll position. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  const present = children.flat(Infinity).filter(Boolean);
+  const nodes = new Set(present.map((child) => (child instanceof Node ? child : new Text(child))));
+  for (const node of [...element.childNodes]) if (!nodes.has(node)) node.remove();
+  let next = element.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else element.insertBefore(node, next);
+  }
   return element;
 }
 
@@ -23,7 +31,7 @@ export function fill(element, ...children) {
 export function refill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement;
   fill(element, ...children);
-  if (!focused) return;
+  if (!focused || focused.isConnected) return;
   const heir = element.querySelector(`[data-key="${CSS.escape(focused.dataset.key ?? "")}"]`);
   (heir ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
 }

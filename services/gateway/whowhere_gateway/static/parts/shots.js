@@ -52,14 +52,15 @@ export function tickBox(shot, ticks) {
 export function shotGrid(shots, ticks, detail) {
   const card = (shot, index) => {
     const score = shot.score ?? (shot.linked_by && shot.confidence);
+    const length = duration(shot.end_ms - shot.start_ms);
     const picture = frame(
       shot.thumbnail_url,
       h("span.play", icon("play")),
       h("span.badge", shot.timecode_in ?? clock(shot.start_ms)),
-      h("span.badge.end", duration(shot.end_ms - shot.start_ms)),
+      h("span.badge.end", length),
     );
     const play = {
-      "aria-label": `Play ${labelOf(shot)}`,
+      "aria-label": `Play ${labelOf(shot)} ${length}`,
       "data-key": keyOf(shot),
       onclick: () => playMoments(shots, index),
     };

@@ -21,10 +21,8 @@ export function empty(drawing, title, advice, ...actions) {
 export function failed(error, retry) {
   const isMissing = error.problem?.status === 404;
   const title = isMissing ? "Not in the archive" : "That did not work";
-  const similar = error.problem?.suggestions?.join(", ");
-  const hint = similar && !error.message.includes(similar) ? ` Similar: ${similar}.` : "";
   const again = !isMissing && button("Try again", retry);
-  return h("div", { role: "alert" }, empty("alert", title, error.message + hint, again));
+  return h("div", { role: "alert" }, empty("alert", title, error.message, again));
 }
 
 export function notice(...content) {

@@ -44,7 +44,7 @@ export class Ruler {
       const label = timecode(timeMs + 4 * frameMs).slice(0, 8);
       return h("span", { style: { left: this.#left(timeMs) } }, label);
     };
-    fill(this.marks, times.filter((timeMs) => this.#shareOf(timeMs) < 0.94).map(mark));
+    fill(this.marks, times.filter((timeMs) => this.#shareOf(timeMs) < 0.9).map(mark));
     this.playhead.style.left = this.#left(this.player.timeMs);
   }
 

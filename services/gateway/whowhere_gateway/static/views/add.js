@@ -1,7 +1,7 @@
 // Adding videos, and watching them being analysed.
 
 import { get } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { field, heading, select } from "../parts/controls.js";
 import { dropZone } from "../parts/dropping.js";
 import { follow, isOpen, jobCells } from "../parts/jobs.js";
@@ -32,7 +32,15 @@ export function addView({ signal }) {
     },
   });
   const state = select(SHOWN, "", { "aria-label": "Show", onchange: () => jobs.restart() });
-  let isBusy = false;
+  const list = h("ul.jobs");
+  let [isBusy, rows] = [false, new Map()];
+  // Only the rows that changed are drawn again, so that a click on another is not lost.
+  const render = (found) => {
+    const row = (job, key = JSON.stringify(job)) => [key, rows.get(key) ?? h("li.job", jobCells(job))];
+    rows = new Map(found.map((job) => row(job)));
+    refill(list, [...rows.values()]);
+    return list;
+  };
   const jobs = paged(signal, {
     limit: 20,
     load: async (paging, wanted) => {
@@ -40,11 +48,7 @@ export function addView({ signal }) {
       isBusy = page.results.some(isOpen);
       return { ...page, state: state.value };
     },
-    render: (found) =>
-      h(
-        "ul.jobs",
-        found.map((job) => h("li.job", jobCells(job))),
-      ),
+    render,
     none: () => (state.value ? h("p.muted", "There are none.") : firstSteps()),
   });
   follow(signal, jobs, () => isBusy);

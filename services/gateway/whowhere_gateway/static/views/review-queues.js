@@ -3,7 +3,7 @@
 import { describe, undo } from "../edits/decisions.js";
 import * as people from "../edits/people.js";
 import { namePlace } from "../edits/places.js";
-import { personLink, placeLink, videoLink } from "../lib/address.js";
+import { go, personLink, placeLink, videoLink } from "../lib/address.js";
 import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import * as format from "../lib/format.js";
@@ -101,6 +101,7 @@ export const QUEUES = {
       ["M", "Merge", () => people.chooseMerge(person)],
       ["S", "Split", () => people.chooseSplit(person)],
       ["P", "Play", () => playPerson(person)],
+      ["O", "Open", () => go(personLink(person.id))],
     ],
   },
   doubtful: {
@@ -154,6 +155,7 @@ export const QUEUES = {
       ["N", "Name", () => namePlace(place)],
       ["M", "Merge", () => namePlace(place, { mergeOnly: true })],
       ["P", "Play", async () => playMoments((await shotsOf(place)).results)],
+      ["O", "Open", () => go(placeLink(place.id))],
     ],
   },
   history: {

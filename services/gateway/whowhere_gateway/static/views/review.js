@@ -7,6 +7,7 @@ import { shortcuts } from "../lib/keys.js";
 import { button, heading } from "../parts/controls.js";
 import { live, paged } from "../parts/regions.js";
 import { empty } from "../parts/states.js";
+import { attempt } from "../parts/toasts.js";
 import { QUEUES } from "./review-queues.js";
 
 const NAMES = Object.keys(QUEUES);
@@ -23,7 +24,7 @@ export function reviewView({ id, signal }) {
     "data-key": "queue",
   });
   const detail = h("section.panel.case", { tabindex: -1, "aria-label": "The chosen item" });
-  let [items, index, life] = [[], 0, null];
+  let [items, index, life, isDeciding] = [[], 0, null, false];
 
   function choose(wanted) {
     index = Math.max(0, Math.min(wanted, items.length - 1));
@@ -34,8 +35,13 @@ export function reviewView({ id, signal }) {
     life = new AbortController();
     const [item, shown] = [items[index], AbortSignal.any([signal, life.signal])];
     const control = ([keys, label, work], at) => {
-      // Until the list has loaded again, what is on show may be decided already.
-      const guarded = () => !region.element.ariaBusy && work();
+      // Until a decision is answered and the list has loaded again, the item on show is stale.
+      const guarded = async () => {
+        if (isDeciding || region.element.ariaBusy) return;
+        isDeciding = true;
+        await attempt(work);
+        isDeciding = false;
+      };
       const element = button(label, guarded, { key: keys[0], kind: at ? "" : "primary" });
       const press = (key) => [key.toLowerCase(), () => element.click()];
       shortcuts(shown, Object.fromEntries(keys.split(" ").map(press)));
