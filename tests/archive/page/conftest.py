@@ -12,7 +12,7 @@ from tests.support import unavailable
 from whowhere_gateway.app import create_app
 
 PATIENCE_MS = 120_000
-"""Previews are made at the lowest priority, which is slow on a busy machine."""
+"""Previews are made at low priority, which is slow on a busy machine."""
 _OFFLINE = "disable-gpu disable-quic disable-background-networking disable-component-update"
 
 expect.set_options(timeout=PATIENCE_MS)

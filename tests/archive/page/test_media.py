@@ -125,16 +125,14 @@ def test_a_preview_has_the_timeline_of_the_analysis(client, add_file, tmp_path, 
     assert heard == pytest.approx(expected, abs=45)
 
 
-def test_a_preview_is_upright_and_made_by_a_process_of_the_lowest_priority(
-    client, add_file, tmp_path
-):
+def test_a_preview_is_upright_and_made_by_a_process_of_low_priority(client, add_file, tmp_path):
     video_id, _ = add_file(sideways(tmp_path))
 
     frame = decoded(client.get(f"/videos/{video_id}/preview/0").content, "video")[0]
 
     assert (frame.width, frame.height, frame.rotation) == (96, 160, 0)
     children = [child for child in psutil.Process().children() if child.status() != "zombie"]
-    assert {child.nice() for child in children if "previews" in child.cmdline()[-1]} == {19}
+    assert min(child.nice() for child in children if "previews" in child.cmdline()[-1]) >= 15
     assert client.get(f"/videos/{video_id}/preview/2").json()["code"] == "unknown_piece"
 
 

@@ -100,6 +100,48 @@ def test_an_offline_source_says_so_and_keeps_its_timeline(page, air, refusals):
     expect(page.get_by_role("slider", name="Ann Lee: 10 s seen · 5 s heard")).to_be_visible()
 
 
+def test_a_job_that_stopped_can_be_retried(page, mxf):
+    page.goto("/")
+    page.get_by_label("Drop videos here").set_input_files(mxf)
+    expect(page.get_by_role("progressbar", name="Faces: queued")).to_be_visible()
+
+    page.get_by_role("button", name="Cancel: news.mxf").click()
+    expect(page.get_by_text("Cancelled ·")).to_be_visible()
+    page.get_by_role("button", name="Retry: news.mxf").click()
+
+    expect(page.get_by_role("progressbar", name="Faces: queued")).to_be_visible()
+
+
+def test_a_video_is_described_exported_and_deleted(page, air):
+    page.goto(f"/#/videos/{air(*NEWS)}")
+    expect(page.get_by_role("slider", name="Ann Lee")).to_be_visible()
+
+    page.get_by_role("button", name="Edit the details").click()
+    page.keyboard.type("Late news\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Late news")
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as saving:
+        page.get_by_role("dialog").get_by_role("button", name="Export").click()
+    assert "Ann Lee" in saving.value.path().read_text()
+
+    page.get_by_role("button", name="Delete the video").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    expect(page.get_by_text("No videos yet")).to_be_visible()
+
+
+def test_a_wrong_name_is_corrected_where_it_is_seen(page, client, air):
+    page.goto(f"/#/videos/{air(*NEWS)}?t=11000")
+
+    page.get_by_role("button", name="This is someone other than Ann Lee").click()
+    page.keyboard.type("Eve Lee\n")
+    expect(page.locator(".face-box")).to_have_text(["Eve Lee", ""])
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="This is not Ann Lee").click()
+
+    expect(page.locator(".face-box")).to_have_text(["", ""])
+    assert client.get("/search?person=Ann Lee").json()["total"] == 1
+
+
 def test_review_names_merges_splits_and_undoes_from_the_keyboard(page, client, air):
     air(*NEWS)
     air(BOB)

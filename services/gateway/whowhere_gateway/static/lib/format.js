@@ -23,6 +23,7 @@ export function clock(ms) {
 export function duration(ms) {
   const [hours, minutes, seconds] = split(ms && Math.max(1, Math.round(ms / 1000)));
   if (hours) return `${hours.toLocaleString()} h ${minutes} min`;
+  if (minutes >= 10) return `${minutes} min`;
   return minutes ? `${minutes} min ${seconds} s` : `${seconds} s`;
 }
 

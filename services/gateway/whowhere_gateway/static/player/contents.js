@@ -2,7 +2,7 @@
 
 import { spanIndex, totalMs } from "../lib/spans.js";
 
-const HUES = [215, 28, 150, 325, 265, 182, 44, 0, 95, 240];
+const HUES = [260, 55, 155, 350, 305, 200, 90, 25, 125, 280];
 const LIKELY = 0.5;
 
 export function contentsOf({ people: found, shots }) {
@@ -44,5 +44,5 @@ export function contentsOf({ people: found, shots }) {
 }
 
 function colour(index) {
-  return `hsl(${HUES[index % HUES.length]} 72% var(--lane-lightness))`;
+  return `oklch(67% 0.15 ${HUES[index % HUES.length]})`;
 }

@@ -36,7 +36,10 @@ export function addView({ signal }) {
   let [isBusy, rows] = [false, new Map()];
   // Only the rows that changed are drawn again, so that a click on another is not lost.
   const render = (found) => {
-    const row = (job, key = JSON.stringify(job)) => [key, rows.get(key) ?? h("li.job", jobCells(job))];
+    const row = (job, key = JSON.stringify(job)) => [
+      key,
+      rows.get(key) ?? h("li.job", jobCells(job)),
+    ];
     rows = new Map(found.map((job) => row(job)));
     refill(list, [...rows.values()]);
     return list;

@@ -91,7 +91,9 @@ export function shotPanel(player) {
     if (!contents) return;
     const timeMs = player.timeMs + player.frameMs / 2;
     const shot = contents.shotAt(timeMs);
-    const faces = contents.seenAt(timeMs).sort((a, b) => !a.person.name - !b.person.name || a.box?.[0] - b.box?.[0]);
+    const faces = contents
+      .seenAt(timeMs)
+      .sort((a, b) => !a.person.name - !b.person.name || a.box?.[0] - b.box?.[0]);
     const heard = [...new Set(contents.heardAt(timeMs).map((turn) => turn.person))];
     const unseen = heard.filter((person) => !faces.some((seen) => seen.person === person));
     const wanted = [contents, shot, ...faces, ...unseen];

@@ -49,6 +49,7 @@ export async function videoView({ id, query, signal }) {
   shortcuts(signal, {
     ...playerKeys(player),
     "+": () => lanes.zoom(2),
+    "=": () => lanes.zoom(2),
     "-": () => lanes.zoom(1 / 2),
   });
   fill(header, headingOf(video));
