@@ -10,6 +10,12 @@ from tests.support import require
 from whowhere.demo.cast import COLLINS, HOPPER
 from whowhere.engine import STANDARD_MODELS
 
+DRAGGED_NOTES = """() => {
+  const dragged = new DataTransfer();
+  dragged.items.add(new File(["Not a video."], "notes.mp4"));
+  return dragged;
+}"""
+
 
 @pytest.fixture
 def address(tmp_path):
@@ -19,13 +25,14 @@ def address(tmp_path):
     server.stop()
 
 
-def test_upload_teach_search_play_and_export(page, programme, room_pictures, refusals, tmp_path):
+def test_upload_teach_search_play_and_export(page, programme, room_pictures, refusals):
     page.goto("/")
     expect(page.get_by_text("The archive is empty")).to_be_visible()
 
     refusals.add(422)
-    (notes := tmp_path / "notes.mp4").write_text("Not a video.")
-    page.get_by_label("Drop videos here").set_input_files([notes, programme.path])
+    dragged = page.evaluate_handle(DRAGGED_NOTES)
+    page.get_by_text("Drop videos here").dispatch_event("drop", {"dataTransfer": dragged})
+    page.get_by_label("Drop videos here").set_input_files(programme.path)
     expect(page.get_by_role("alert")).to_contain_text("notes.mp4 is not a video file")
     expect(page.get_by_role("button", name="Retry: notes.mp4")).to_be_visible()
     expect(page.get_by_role("progressbar", name="Captions: done")).to_be_visible()

@@ -16,7 +16,7 @@ const SHOWN = [
 ];
 const FIRST_STEPS = [
   ["Add a video", "Start with news or an interview, where people’s names are shown on screen."],
-  ["See who is in it", "A name is read once, and follows that face and voice through the archive."],
+  ["See who is in it", "A name is read once, and follows that face through the archive."],
   ["Name the rest", "Review lists who and where is still unnamed. Then search for both at once."],
 ];
 
