@@ -20,8 +20,6 @@ def test_a_page_names_only_settings_and_pages_that_exist(page):
     text = page.read_text("utf-8")
     known = write_settings.page() + (ROOT / "docker-compose.yml").read_text()
 
-    assert set(re.findall(r"WHOWHERE_\w+", text)) <= set(
-        re.findall(r"WHOWHERE_\w+", known)
-    )
+    assert set(re.findall(r"WHOWHERE_\w+", text)) <= set(re.findall(r"WHOWHERE_\w+", known))
     for target in re.findall(r"]\((?!https?:|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
