@@ -116,6 +116,16 @@ def test_a_face_that_crosses_the_picture_stays_one_track(standard):
     assert track.path[-1].box.left - track.path[0].box.left > 0.35
 
 
+def test_a_face_that_fades_out_is_not_in_the_next_shot(standard):
+    before, after = still(Scene(1, [COLLINS], STUDIO)), still(Scene(1, room=None))
+    for lead in (30, 34, 38):
+        mix = [cv2.addWeighted(before, 1 - a, after, a, 0) for a in np.linspace(0, 1, 20)]
+
+        found = watch_pictures(standard, [before] * lead + mix + [after] * 50)
+
+        assert [track.end_ms for track in found.face_tracks] == [found.shots[1].start_ms]
+
+
 def test_one_frame_is_one_shot(standard):
     found = watch_pictures(standard, [still(Scene(1, [HOPPER]))])
 

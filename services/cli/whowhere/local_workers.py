@@ -1,7 +1,6 @@
 """Embedded mode's workers: long-lived processes that keep the models loaded."""
 
 import logging
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty
@@ -13,7 +12,7 @@ from whowhere.loaded import engine_for
 from whowhere.opening import bind, check_models
 from whowhere_core.archive.context import ArchiveContext
 from whowhere_core.archive.database import new_id
-from whowhere_core.jobs.child import Child, Parent
+from whowhere_core.jobs.child import Child, Parent, give_way
 from whowhere_core.jobs.claims import LOCAL, count_ready, release_worker
 from whowhere_core.jobs.logs import configure_logging
 from whowhere_core.jobs.loops import Loop, sweep_forever
@@ -91,8 +90,7 @@ def _work() -> None:
     parent = Parent()
     name, settings, log_level = parent.messages.get()
     configure_logging(log_level)
-    if hasattr(os, "nice"):
-        os.nice(5)  # Searches come first.
+    give_way(5)  # Searches come first.
     context = bind(settings)
     if not any(count_ready(context, at_most=1).values()):
         # So that the first job need not wait. A model that is missing is that job's to report.

@@ -19,6 +19,7 @@ from whowhere_face.tracking import Track
 _REACH_MS = 250
 """A face is taken to be there this long before and after its sightings: half a detection step."""
 _REACH_TO_CUT_MS = 900
+_GHOST_MS = 450
 
 
 class Embedder(Protocol):
@@ -35,7 +36,9 @@ class TrackDescriber:
 
     def add(self, tracks: list[Track], shot: Span) -> None:
         """The tracks' faces go through the model as one batch."""
-        tracks = [track for track in tracks if _is_a_face(track, shot)]
+        tracks = [
+            track for track in tracks if _is_a_face(track, shot) and not _is_a_ghost(track, shot)
+        ]
         chosen = [_best_portraits(track) for track in tracks]
         batch = [portrait for portraits in chosen for portrait in portraits]
         vectors = iter(self._embedder.embed(batch) if self._embedder and batch else ())
@@ -74,11 +77,20 @@ class TrackDescriber:
 
 
 def _is_a_face(track: Track, shot: Span) -> bool:
-    """A doubtful detection counts only if it keeps coming back."""
-    scores = [face.score for _, face in track.sightings]
-    if len(scores) == 1:
-        return scores[0] > (0.8 if shot.duration_ms < 1500 else 0.88)
-    return max(scores) > 0.8 or (max(scores) > 0.65 and len(scores) > 3)
+    """Hands and windows score under 0.8 too, so only a large face that keeps coming back may."""
+    best = max((face for _, face in track.sightings), key=lambda face: face.score)
+    if len(track.sightings) == 1:
+        return best.score > (0.8 if shot.duration_ms < 1500 else 0.88)
+    return best.score > 0.8 or (
+        best.score > 0.7 and len(track.sightings) > 3 and best.box.height > 0.2
+    )
+
+
+def _is_a_ghost(track: Track, shot: Span) -> bool:
+    """The face of the shot before or after, showing through a dissolve or a wipe."""
+    lingers = track.ran_in and track.sightings[-1][0] - shot.start_ms < _GHOST_MS
+    looms = track.runs_on and shot.end_ms - track.sightings[0][0] < _GHOST_MS
+    return (lingers or looms) and shot.duration_ms > 2 * _GHOST_MS
 
 
 def _typical_quality(track: Track) -> float:

@@ -26,6 +26,9 @@ class Track:
     """When something else took the face's place at a stroke."""
     took_over: bool = False
     """Whether this face came at such a stroke."""
+    ran_in: bool = False
+    runs_on: bool = False
+    """Whether it was followed over the boundary at the start of its shot, and at the end."""
 
     def split_off(self, time_ms: int) -> "Track":
         """Remove and return all that came before that time."""
@@ -35,11 +38,14 @@ class Track:
             [sample for sample in self.lips if sample.time_ms < time_ms],
             broken_at_ms=self.broken_at_ms,
             took_over=self.took_over,
+            ran_in=self.ran_in,
+            runs_on=self.sightings[-1][0] >= time_ms,
         )
         del self.sightings[: len(early.sightings)]
         del self.portraits[: len(early.portraits)]
         del self.lips[: len(early.lips)]
-        self.took_over &= not early.sightings
+        self.ran_in = bool(early.sightings)
+        self.took_over &= not self.ran_in
         return early
 
     @property

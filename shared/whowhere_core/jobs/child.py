@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
@@ -66,3 +67,12 @@ class Parent:
                     self.messages.put(pickle.load(from_parent))
         finally:
             os._exit(0)
+
+
+def give_way(niceness: int) -> None:
+    """Lower this child's priority."""
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    # Linux may share the cores by session first, and a child has a session to itself.
+    with suppress(OSError), Path("/proc/self/autogroup").open("r+") as autogroup:
+        autogroup.write(str(niceness))

@@ -96,9 +96,18 @@ def common_face(
         raise InvalidInputError("Give at least one picture.")
     if len(pictures) > MOST_PICTURES:
         raise LimitError(f"Give at most {MOST_PICTURES} pictures at a time.")
-    found = [faces_in(quick, filename, picture) for filename, picture in pictures]
-    if found[0][0].face.embedding is None:
-        return [max(faces, key=lambda face: face.prominence) for faces in found], [WEAK_MATCHING]
+    found, refusals = [], []
+    for filename, picture in pictures:
+        try:
+            found.append(faces_in(quick, filename, picture))
+        except NoFaceError as refusal:
+            refusals.append(refusal)
+    if found and found[0][0].face.embedding is None:
+        # Cascades miss many a plain face, which is no fault in the picture.
+        notes = [WEAK_MATCHING, *(f"{refusal} It was left out." for refusal in refusals)]
+        return [max(faces, key=lambda face: face.prominence) for faces in found], notes
+    if refusals:
+        raise refusals[0]
 
     def following(seed: Candidate) -> list[Candidate]:
         vector = seed.vector

@@ -112,3 +112,13 @@ def test_under_classic_an_example_names_nobody_and_says_how_weak_it_is(user, stu
     assert [(hit["shot"], hit["score"] < 0.5) for hit in found["results"]] == [(0, True)]
     assert "weak" in taught["warnings"][0]
     assert "weak" in found["warnings"][0]
+
+
+def test_under_classic_a_picture_whose_face_was_missed_is_left_out_by_name(user, studio):
+    studio.classic = True
+
+    taught = user.teach("Jim", [], Face("jim"))
+
+    assert len(taught["examples"]) == 1
+    assert "photo0.jpg" in taught["warnings"][1]
+    assert user.offer("Dot", []).json()["code"] == "no_face"
