@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.format import Flags
 from av.stream import Disposition
 
-from whowhere_core.errors import InvalidInputError, LimitError, UnavailableError
+from whowhere_core.errors import ConflictError, InvalidInputError, LimitError
 from whowhere_core.extras import import_extra
 from whowhere_core.media.gpu import accelerator, refuse_if_required
 from whowhere_core.media.programmes import list_programmes
@@ -49,7 +49,9 @@ class ProgrammeChoiceError(InvalidInputError):
     code = "choose_program"
 
 
-class SourceOfflineError(UnavailableError):
+class SourceOfflineError(ConflictError):
+    """A state of one video, such as a tape taken off line, and no fault in the server."""
+
     code = "source_offline"
 
     @classmethod

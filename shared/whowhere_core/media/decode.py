@@ -118,8 +118,10 @@ class PictureReader:
     def _decode(self) -> Iterator[av.VideoFrame]:
         codec = self._media.picture.codec_context
         codec.options = {"max_pixels": str(MAX_PIXELS)}
-        # With few cores the analysers fill the others, and threads would only add their overhead.
-        codec.thread_count = min(8, max(1, (os.cpu_count() or 1) // 2))
+        # Up to 720p the analysers fill half the cores. Above it, decoding is most of the work.
+        cores = os.cpu_count() or 1
+        is_large = codec.width * codec.height > 1280 * 720
+        codec.thread_count = min(8, cores if is_large else max(1, cores // 2))
         codec.thread_type = "AUTO"
         barren = 0
         for packet in read_packets(self._media, self._media.picture):
