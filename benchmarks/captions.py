@@ -1,6 +1,6 @@
 """The OCR stage's CPU time beside the decoder's, in one pass.
 
-python benchmarks/captions.py VIDEO...
+python -m benchmarks.captions VIDEO...
 """
 
 import sys

@@ -1,6 +1,6 @@
 """The search paper's table: the MAP of each place method, filter and fusion.
 
-    python benchmarks/place_methods.py FOLDER REFERENCE.json [--profile classic]
+    python -m benchmarks.place_methods FOLDER REFERENCE.json [--profile classic]
 
 The reference names example pictures, relative to itself, and labels the shots of the folder's
 videos. A shot's `location` is null where it is none of the examples' places.

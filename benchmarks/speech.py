@@ -1,7 +1,7 @@
 """Each speech method's CPU time, beside that of decoding the same sound.
 
-    python benchmarks/speech.py VIDEO...
-    python benchmarks/speech.py VIDEO... --hours 24 --method loudness+gmm
+    python -m benchmarks.speech VIDEO...
+    python -m benchmarks.speech VIDEO... --hours 24 --method loudness+gmm
 
 With `--hours` the sound is looped, to show how time and memory grow.
 """

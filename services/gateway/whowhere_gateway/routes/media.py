@@ -21,7 +21,7 @@ _makers = CapacityLimiter(playback.MAKERS)
 
 @router.get("/playback")
 def get_playback(context: ContextDep, video_id: str) -> Playback:
-    """What to give a browser's player. It is a 503 while the source is offline."""
+    """What to give a browser's player. It is a 409 while the source is offline."""
     return playback.playback(context, video_id)
 
 
