@@ -9,7 +9,9 @@ import pytest
 import uvicorn
 
 from tests.archive.people.footage import Face
-from whowhere.engine import Engine
+from tests.support import require
+from whowhere.engine import STANDARD_MODELS, Engine
+from whowhere_core.models.catalogue import DINOV2
 from whowhere_gateway.app import create_app
 
 TAKES_AWAY = "^DELETE|protections|reject|split|merge"
@@ -22,6 +24,7 @@ parameters = {{ "path.video_id" = "{}", "path.person" = "{}", "query.wait" = 0 }
 
 @pytest.fixture(scope="session")
 def bind_quick():
+    require(*STANDARD_MODELS, DINOV2)  # Without them, a search by picture rightly answers 503.
     return Engine
 
 
