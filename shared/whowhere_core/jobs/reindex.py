@@ -44,8 +44,11 @@ def change_profile(context: ArchiveContext, profile: Profile) -> None:
             queue_stages(job, list(Stage))
 
 
-def start_reindex(context: ArchiveContext) -> Plan:
-    """Queue a job for each video, behind all other work. A run that was cut short goes on."""
+def start_reindex(context: ArchiveContext, *, captions: bool = False) -> Plan:
+    """Queue a job for each video, behind all other work. A run that was cut short goes on.
+
+    With `captions`, the text on screen is read again even if its model is the same.
+    """
     tags = context.quick.model_tags()
     with context.database.write() as session:
         mark = session.get(Property, _STARTED) or Property(name=_STARTED, value=now().isoformat())
@@ -59,10 +62,13 @@ def start_reindex(context: ArchiveContext) -> Plan:
         work = {}
         for video in videos:
             stages = {stage for stage, tag in tags.items() if video.models.get(stage) != tag}
+            is_due = _is_due(video, datetime.fromisoformat(mark.value))
+            if captions and is_due:
+                stages.add(Stage.OCR)
             if stages & set(DECODING) and not is_online(context, video):
                 plan.offline.append(context.source_of(video))
                 stages -= set(DECODING)
-            if stages or _is_due(video, datetime.fromisoformat(mark.value)):
+            if stages or is_due:
                 work[video.id] = stages
         with context.database.write() as session:
             for video_id, stages in work.items():

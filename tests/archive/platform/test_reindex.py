@@ -46,6 +46,22 @@ def test_only_the_stages_of_a_changed_model_run_again(
         assert context.files.evidence(video_id).models == services.model_tags()
 
 
+@pytest.mark.parametrize(("captions", "ran"), [(False, {CLUSTERING}), (True, {OCR, CLUSTERING})])
+def test_a_new_name_list_reaches_indexed_videos(
+    context, client, indexed, work, services, tmp_path, monkeypatch, captions, ran
+):
+    (tmp_path / "names.csv").write_text("name,aliases,id\nHélène M. Rossi,Helene Marchetti,P-7\n")
+    monkeypatch.setenv("WHOWHERE_NAME_LIST", str(tmp_path / "names.csv"))
+
+    start_reindex(context, captions=captions)
+    work()
+
+    assert set(services.ran) == ran
+    people = client.get("/people").json()["results"]
+    assert {(p["name"], p["authority_id"]) for p in people} == {("Hélène M. Rossi", "P-7")}
+    assert start_reindex(context, captions=captions).job_ids == []
+
+
 def test_a_reindex_that_was_cut_short_goes_on(context, indexed, work, services):
     first = start_reindex(context)
     run_next(context, services.with_profile, "worker")

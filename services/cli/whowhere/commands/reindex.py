@@ -12,7 +12,12 @@ from whowhere.archive_options import archive_option
     type=click.Choice(["standard", "classic"]),
     help="Convert the archive to this profile, or confirm the one that it fell back to.",
 )
-def command(directory: Path | None, profile: str | None) -> None:
+@click.option(
+    "--captions",
+    is_flag=True,
+    help="Read the captions again, to find names that only a new name list makes known.",
+)
+def command(directory: Path | None, profile: str | None, captions: bool) -> None:
     """Bring an archive up to date with the models.
 
     It decodes only where a model changed, and the archive stays searchable. If it is cut short,
@@ -36,7 +41,7 @@ def command(directory: Path | None, profile: str | None) -> None:
             reindex.change_profile(context, Profile(profile))
     faults = []
     with Archive(directory, profile, create=False) as archive:
-        plan = reindex.start_reindex(archive.context)
+        plan = reindex.start_reindex(archive.context, captions=captions)
         count = len(plan.job_ids)
         click.echo(f"Videos to rebuild: {count}. Of those, to decode again: {plan.decoded}.")
         console = Console(stderr=True)
