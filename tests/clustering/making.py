@@ -37,6 +37,13 @@ def face(letter, start, end, lips="talking", box=MIDDLE, **fields):
     return span(start, end) | own | fields
 
 
+def coloured(colour):
+    """For a face as `classic` describes it: no embedding, and head and chest in one colour."""
+    part = np.zeros((5, 8))
+    part[0, colour] = 1
+    return {"embedding": None, "silhouette": np.tile(part.ravel(), 2)}
+
+
 def turn(speaker, start, end, **fields):
     return {"id": f"{speaker}@{start}", "speaker": speaker, **span(start, end), **fields}
 

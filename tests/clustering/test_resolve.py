@@ -7,6 +7,7 @@ from tests.clustering.making import (
     LEFT,
     RIGHT,
     caption,
+    coloured,
     embedding,
     face,
     identify,
@@ -174,6 +175,28 @@ def test_a_narrator_is_not_named_after_a_captioned_photograph():
     assert named(result, ADA).speech == []
 
 
+@pytest.mark.parametrize(("step", "name"), [(20, ADA), (5, None)], ids=["phone", "slide show"])
+def test_without_face_models_a_voice_joins_a_guests_photographs_but_not_a_slide_show(step, name):
+    starts = [0, step, 2 * step]
+    photographs = [face("a", at, at + 5, "still", **coloured(n)) for n, at in enumerate(starts)]
+    turns = [turn("s1", at + 0.3, at + 4.7) for at in starts]
+
+    result = identify(photographs, turns, [caption(ADA, 1, 4)])
+
+    assert [names_by_track(result)[f"a@{at}"] for at in starts] == [ADA, name, name]
+
+
+@pytest.mark.parametrize(("lips", "name"), [("still", None), ("talking", ADA)])
+def test_a_listener_does_not_take_the_caption_of_a_speaker_whose_face_was_missed(lips, name):
+    result = identify(
+        [face("b", 0, 5, "talking"), face("b", 10, 15, lips, RIGHT)],
+        [turn("s2", 0, 5), turn("s1" if lips == "still" else "s2", 10, 15)],
+        [caption(ADA, 11, 14, box=(0.05, 0.8, 0.3, 0.85))],
+    )
+
+    assert names_by_track(result) == {"b@0": name, "b@10": name}
+
+
 def test_voice_of_names_the_voice_and_not_the_listener():
     result = identify(
         [face("a", 0, 8, "still")], [turn("s1", 0, 8)], [caption(ADA, 1, 4, voice_only=True)]
@@ -302,7 +325,9 @@ def test_every_track_and_turn_has_one_person_and_every_name_its_caption(faces, t
         )
     names = [person.name for person in result.people if person.name]
     assert len(names) == len(set(names))
-    assert all(person.evidence for person in result.people if person.name)
+    for person in filter(lambda person: person.name, result.people):
+        assert person.evidence
+        assert all(seen.confidence >= 0.5 for seen in person.appearances)
 
 
 def test_thousands_of_tracks_come_out_as_their_people():

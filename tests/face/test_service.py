@@ -96,6 +96,23 @@ def test_classic_finds_the_faces_and_makes_no_template(programme):
     assert all(track.embedding is None and track.silhouette.any() for track in found.face_tracks)
 
 
+@pytest.mark.parametrize(("who", "degrees"), [(COLLINS, 24), (COLLINS, -16), (HOPPER, 16)])
+def test_classic_finds_a_tilted_head(who, degrees):
+    turn = cv2.getRotationMatrix2D((320, 150), degrees, 1)
+    picture = still(Scene(1, [who], STUDIO))
+    tilted = cv2.warpAffine(picture, turn, (640, 360), borderMode=cv2.BORDER_REPLICATE)
+
+    assert len(watch_pictures(FaceService(Profile.CLASSIC), [tilted] * 30).face_tracks) == 1
+
+
+def test_classic_finds_a_face_in_black_and_white():
+    gray = cv2.cvtColor(still(Scene(1, [COLLINS], STUDIO)), cv2.COLOR_BGR2GRAY)
+
+    found = watch_pictures(FaceService(Profile.CLASSIC), [cv2.merge([gray] * 3)] * 30)
+
+    assert len(found.face_tracks) == 1
+
+
 def test_small_faces_are_tracked(standard, tmp_path):
     programme = compose(
         tmp_path / "wide.mp4",

@@ -71,8 +71,9 @@ def assemble(
     for member, cluster in zip(list(members), clusters, strict=False):
         captions = member.naming.captions if member.naming else []
         captioned = {t for c in captions for t, p in claim_of[id(c)].tracks.items() if p > 0.1}
+        name_chance = member.naming.confidence if member.naming else 1
         for group in _link(cluster, captioned):
-            if group[0].chance >= _LEAST_LINK:
+            if group[0].chance * name_chance >= _LEAST_LINK:
                 member.seen += group
             else:
                 members.append(Member([Seen(seen.track, 1, "face") for seen in group]))

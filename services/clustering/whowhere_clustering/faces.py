@@ -18,7 +18,7 @@ from whowhere_clustering.constraints import (
 from whowhere_clustering.ilp import Pair, Problem, solve
 from whowhere_clustering.likeness import SURE, Likeness, merge_near_identical, seen_together
 from whowhere_clustering.lips import Overlap
-from whowhere_clustering.mapping import map_faces_to_speakers
+from whowhere_clustering.mapping import map_faces_to_speakers, never_talking
 from whowhere_clustering.settings import ClusteringSettings
 from whowhere_core.evidence.faces import FaceTrack
 from whowhere_core.values import Floats
@@ -51,7 +51,7 @@ def cluster_faces(
     apart = seen_together(tracks) if settings.uses_seen_together else {}
     groups = merge_near_identical(tracks, apart)
     group_of = {track.id: at for at, group in enumerate(groups) for track in group}
-    likeness = Likeness(groups)
+    likeness = Likeness(groups, still=never_talking(group_of, overlaps))
 
     named_claims = named_claims if settings.uses_captions else []
     claims = [claim for _, claim in named_claims]

@@ -1,7 +1,7 @@
 """How alike face tracks look, as log odds that they show one person."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +64,10 @@ def merge_near_identical(
 class Likeness:
     """Compares groups a row at a time, so that memory does not grow with their square."""
 
-    def __init__(self, groups: list[list[FaceTrack]], *, crowd: float = 0.7) -> None:
+    def __init__(
+        self, groups: list[list[FaceTrack]], *, crowd: float = 0.7, still: Collection[int] = ()
+    ) -> None:
+        self._is_still = np.array([at in still for at in range(len(groups))], bool)
         self._faces = _stack([_mean(track.embedding for track in group) for group in groups])
         self._clothes = _stack([_mean(track.clothing for track in group) for group in groups])
         self._silhouettes = _stack([group[0].silhouette for group in groups], normalise=False)
@@ -94,6 +97,9 @@ class Likeness:
                 )
             )
             by_colour = np.interp(head, _HEADS, _HEAD_ODDS) + np.interp(chest, _CHESTS, _CHEST_ODDS)
+            if self._is_still[group]:
+                # Photographs are taken on different days, so their colours may well differ.
+                by_colour = np.where(self._is_still[others], by_colour.clip(0), by_colour)
             odds += by_colour * self._has_silhouette[others]
         elif self._has_clothes[group]:
             alike = self._clothes[others] @ self._clothes[group]

@@ -3,9 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 
 from whowhere_clustering.captions import Claim
 from whowhere_clustering.lips import Overlap, against_rivals
+from whowhere_core.evidence.faces import FaceTrack
 from whowhere_core.evidence.speech import SpeechTurn
 from whowhere_core.time import Timeline
 
@@ -57,28 +59,48 @@ def map_faces_to_speakers(
     return links
 
 
+def never_talking(group_of: Mapping[str, int], overlaps: list[Overlap]) -> set[int]:
+    """The groups whose lips rest through all the speech over them, as a photograph's do."""
+    resting = {group_of[o.track.id] for o in overlaps if o.motion < 0}
+    return resting - {group_of[o.track.id] for o in overlaps if o.motion > 0.5}
+
+
 def _phone_guests(group_of: Mapping[str, int], overlaps: list[Overlap]) -> set[tuple[int, str]]:
     """A lone still picture that comes and goes with a voice, when neither is ever seen to talk.
 
-    A narrator is told apart by talking on across the cuts.
+    A narrator is told apart by talking on across the cuts, or from one picture to the next.
     """
+    still = never_talking(group_of, overlaps)
     talking = [o for o in overlaps if o.motion > 0.5 and o.synchrony > 0]
-    live_groups = {group_of[o.track.id] for o in overlaps if o.motion > 0.5}
     live_voices = {o.turn.speaker for o in talking if o.span.duration_ms > 1200}
     tracks = Timeline({o.track.id: o.track for o in overlaps if o.track.quality > 0.5}.values())
     by_track = defaultdict(list)
     for overlap in overlaps:
         by_track[overlap.track.id, overlap.turn.speaker].append(overlap)
-    guests = set()
+    pictures = defaultdict(list)
     for (track_id, speaker), parts in by_track.items():
         track = parts[0].track
         inside_ms = sum(o.span.duration_ms for o in parts)
         outside_ms = sum(o.turn.duration_ms for o in parts) - inside_ms
         is_alone = [o.id for o in tracks.during(track) if o.overlap_ms(track) > 500] == [track_id]
-        is_still = group_of[track_id] not in live_groups and speaker not in live_voices
+        is_still = group_of[track_id] in still and speaker not in live_voices
         if is_alone and is_still and inside_ms > 0.4 * track.duration_ms and outside_ms < 800:
-            guests.add((group_of[track_id], speaker))
-    return guests
+            pictures[speaker].append(track)
+    return {
+        (group_of[track.id], speaker)
+        for speaker, shown in pictures.items()
+        if not _is_a_slide_show(shown, group_of)
+        for track in shown
+    }
+
+
+def _is_a_slide_show(pictures: list[FaceTrack], group_of: Mapping[str, int]) -> bool:
+    pairs = list(pairwise(sorted(pictures, key=lambda track: track.start_ms)))
+    changes = sum(
+        later.start_ms - earlier.end_ms < 500 and group_of[later.id] != group_of[earlier.id]
+        for earlier, later in pairs
+    )
+    return changes > len(pairs) / 2
 
 
 def weigh_by_presence(
