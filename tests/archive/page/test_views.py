@@ -93,7 +93,7 @@ def test_an_mxf_plays_through_a_preview_on_the_right_frame(page, air):
 
 
 def test_an_offline_source_says_so_and_keeps_its_timeline(page, air, refusals):
-    refusals.add(503)
+    refusals.add(409)
     page.goto(f"/#/videos/{air(*NEWS, location='/nowhere/news.mxf')}")
 
     expect(page.get_by_role("alert")).to_contain_text("news.mxf cannot be read")
