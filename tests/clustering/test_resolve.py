@@ -197,6 +197,16 @@ def test_a_listener_does_not_take_the_caption_of_a_speaker_whose_face_was_missed
     assert names_by_track(result) == {"b@0": name, "b@10": name}
 
 
+def test_a_caption_under_a_face_is_its_own_even_if_its_lips_cannot_be_read():
+    result = identify(
+        [face("a", 0, 5, "still", LEFT), face("b", 10, 15, "talking")],
+        [turn("s1", 0, 5), turn("s1", 10, 15)],
+        [caption(ADA, 1, 4, box=(0.03, 0.8, 0.23, 0.85))],
+    )
+
+    assert names_by_track(result) == {"a@0": ADA, "b@10": None}
+
+
 def test_voice_of_names_the_voice_and_not_the_listener():
     result = identify(
         [face("a", 0, 8, "still")], [turn("s1", 0, 8)], [caption(ADA, 1, 4, voice_only=True)]

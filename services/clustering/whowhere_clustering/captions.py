@@ -74,14 +74,17 @@ def _owners(
     # A reporter's name often runs over pictures of other people, who are small and silent.
     largest = max((face.box.height if face.box else 1 for face in faces), default=0)
     nobody = 0.02 if is_anyone_talking else 0.03 + 1.5 * max(0, 1 - largest / 0.09)
-    if likeliest := max(faces, key=lambda face: mass[face.id], default=None):
+    likeliest = max(faces, key=lambda face: mass[face.id], default=None)
+    if likeliest and all(f is likeliest or f.overlap_ms(likeliest) < 500 for f in faces):
         nobody += _missed_speaker(caption, likeliest, talking[likeliest.id])
     return {track: share / (sum(mass.values()) + nobody) for track, share in mass.items()}
 
 
 def _missed_speaker(caption: Caption, face: FaceTrack, talking: float) -> float:
-    """A listener at one side, and a caption elsewhere: the detector missed whoever is talking."""
-    if not (caption.box and face.box) or caption.box.left < face.box.centre[0] < caption.box.right:
+    """A lone listener at one side, and a caption elsewhere: the speaker's face was missed."""
+    if not (caption.box and face.box):
+        return 0
+    if caption.box.left < face.box.right - 0.03 and face.box.left + 0.03 < caption.box.right:
         return 0
     aside = np.interp(abs(face.box.centre[0] - 0.5), (0.15, 0.22), (0, 1))
     return float(aside * np.interp(talking, (-5, -3, -1), (1.5, 0.6, 0)))

@@ -17,7 +17,7 @@ STRANGERS = -2.2
 _NEAR_IDENTICAL, _SAME_LABEL = 5.2, 6.0
 _COSINES, _FACE_ODDS = (0.05, 0.25, 0.44, 0.6, 0.75), (-SURE, -4.5, 0, 5, SURE)
 _COEFFICIENTS, _CLOTHING_ODDS = (0.5, 0.8, 0.92, 0.98), (-1, -0.3, 0.6, 1.8)
-_HEADS, _HEAD_ODDS = (0.55, 0.77, 0.84, 0.93), (-1.6, 0.4, 2.5, 6.5)
+_HEADS, _HEAD_ODDS = (0.55, 0.77, 0.84, 0.93), (-3, 0, 2.2, 6.5)
 _CHESTS, _CHEST_ODDS = (0.5, 0.8, 0.95), (-0.3, 0.3, 1.8)
 
 Indices = NDArray[np.intp]
