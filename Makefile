@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, from Python 3.11 or newer alone.
+# Each target sets up what it needs in .venv, from Python alone. ONNX Runtime has no build for 3.15.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
@@ -35,7 +35,7 @@ lock: $(BIN)/uv
 		pyproject.toml --output-file requirements.lock
 
 $(BIN)/uv:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "whowhere needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "whowhere needs Python 3.11 to 3.14: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
