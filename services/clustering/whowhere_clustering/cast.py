@@ -36,6 +36,10 @@ class Member:
     sound_bites: dict[int, float] = field(default_factory=dict)
     """By shot index, where there are no faces to tell: the chance of being seen and speaking."""
 
+    def confidence_in(self, seen: Seen) -> float:
+        """That the track shows this person, and that their name, if they have one, is right."""
+        return seen.chance * (self.naming.confidence if self.naming else 1)
+
 
 def assemble(
     clusters: list[Cluster],
@@ -71,9 +75,8 @@ def assemble(
     for member, cluster in zip(list(members), clusters, strict=False):
         captions = member.naming.captions if member.naming else []
         captioned = {t for c in captions for t, p in claim_of[id(c)].tracks.items() if p > 0.1}
-        name_chance = member.naming.confidence if member.naming else 1
         for group in _link(cluster, captioned):
-            if group[0].chance * name_chance >= _LEAST_LINK:
+            if member.confidence_in(group[0]) >= _LEAST_LINK:
                 member.seen += group
             else:
                 members.append(Member([Seen(seen.track, 1, "face") for seen in group]))

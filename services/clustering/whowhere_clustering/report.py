@@ -32,7 +32,6 @@ def report(
     members = sorted((m for m in members if m.seen or m.turns or m.naming), key=_first_ms)
 
     def appearance(member: Member, seen: Seen, span: Span, *, carried: bool = False) -> Appearance:
-        chance = seen.chance * (member.naming.confidence if member.naming else 1)
         talks = 0 if carried else speaking.get(seen.track.id, 0)
         return Appearance(
             start_ms=span.start_ms,
@@ -41,7 +40,7 @@ def report(
             timecode_out=timecodes.at(span.end_ms) if timecodes else None,
             box=seen.track.box,
             speaking=None if evidence.speech_turns is None else round(min(1, talks), 3),
-            confidence=round(chance * (_CARRIED if carried else 1), 3),
+            confidence=round(member.confidence_in(seen) * (_CARRIED if carried else 1), 3),
             linked_by=("face" if carried else seen.linked_by) if member.naming else None,
             track=None if carried else seen.track.id,
         )

@@ -12,7 +12,8 @@ from tests.archive.integration.receiver import Receiver
 from tests.archive.platform.processes import Server
 from tests.archive.servers import need, wait_for
 from tests.support import require
-from whowhere_core.models.catalogue import CAMPLUS, DINOV2, SEGMENTATION, SFACE, YUNET
+from whowhere.engine import STANDARD_MODELS
+from whowhere_core.models.catalogue import DINOV2
 
 GUIDE = Path(__file__).parents[3] / "docs/integration.md"
 
@@ -21,7 +22,7 @@ GUIDE = Path(__file__).parents[3] / "docs/integration.md"
 def server(context, shell, programme, tmp_path, monkeypatch):
     """Started as the guide's first section says."""
     need(shutil.which("curl"), "curl")
-    require(YUNET, SFACE, CAMPLUS, SEGMENTATION, DINOV2)
+    require(*STANDARD_MODELS, DINOV2)
     (tmp_path / "media").mkdir()
     shutil.copy(programme.path, tmp_path / "media/news.mp4")
     monkeypatch.setenv("KEY", shell("keys", "create", "MAM", "--role", "admin").stdout.strip())

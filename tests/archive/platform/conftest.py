@@ -6,13 +6,14 @@ import pytest
 from tests.archive.platform.clips import endless_clips
 from tests.archive.platform.fakes import FakeServices
 from tests.support import require
+from whowhere.engine import STANDARD_MODELS
 from whowhere_core.jobs.runner import run_next
-from whowhere_core.models.catalogue import CAMPLUS, DINOV2, SEGMENTATION, SFACE, YUNET
+from whowhere_core.models.catalogue import DINOV2
 
 
 @pytest.fixture(scope="session")
 def models():
-    require(YUNET, SFACE, CAMPLUS, SEGMENTATION, DINOV2)
+    require(*STANDARD_MODELS, DINOV2)
 
 
 @pytest.fixture(scope="session")
